@@ -1,0 +1,1 @@
+"""The tested code that the chapters of Backprop by Hand import."""

@@ -1,0 +1,62 @@
+"""Array types, and the checks that keep a wrong array from becoming a wrong answer."""
+
+from types import EllipsisType
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array: TypeAlias = NDArray[Any]
+Shape: TypeAlias = tuple[int | str | EllipsisType, ...]
+
+
+class Shaped(Protocol):
+    """A dense or a sparse array."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+
+def as_float(values: ArrayLike) -> Array:
+    """Return `values` as an array of floats. Floats keep their dtype; the rest become float64."""
+    array = np.asarray(values)
+    return array if array.dtype.kind == "f" else array.astype(np.float64)
+
+
+def check_shape(name: str, array: Shaped, expected: Shape) -> None:
+    """Raise `ValueError` unless `array` has the shape `expected`.
+
+    A string such as "N" stands for any length, and a leading `...` for any number of axes.
+    """
+    actual = array.shape
+    if actual == expected:
+        return
+    wanted = expected
+    if expected and expected[0] is ...:
+        wanted = expected[1:]
+        actual = actual[-len(wanted) :]
+    if actual == wanted or (
+        len(actual) == len(wanted)
+        and all(a == w or isinstance(w, str) for a, w in zip(actual, wanted, strict=True))
+    ):
+        return
+    shown = str(expected).replace("Ellipsis", "...").replace("'", "")
+    raise ValueError(f"{name} must have shape {shown}, but has shape {array.shape}")
+
+
+def check_ids(name: str, ids: Array, count: int) -> None:
+    """Raise `ValueError` unless `ids` holds at least one integer, each from 0 to `count` - 1."""
+    if ids.size == 0:
+        raise ValueError(f"{name} is empty")
+    if ids.dtype.kind not in "iu":
+        raise ValueError(f"{name} must hold integer ids, but has dtype {ids.dtype}")
+    lowest, highest = ids.min(), ids.max()
+    if lowest < 0 or highest >= count:
+        stray = lowest if lowest < 0 else highest
+        raise ValueError(f"{name} must lie in the range 0 to {count - 1}, but includes {stray}")
+
+
+def check_positive(name: str, value: float) -> None:
+    """Raise `ValueError` unless `value` is above zero."""
+    if not value > 0:
+        raise ValueError(f"{name} must be above 0, but is {value}")

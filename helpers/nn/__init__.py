@@ -1,0 +1,47 @@
+"""Layers, losses, optimisers, the training loop and the gradient check."""
+
+from helpers.nn.base import Layer, Parameter, as_parameter
+from helpers.nn.gradcheck import (
+    GradientReport,
+    check_gradients,
+    compare_gradients,
+    numerical_gradient,
+)
+from helpers.nn.layers import Affine, ReLU, Sequential, Sigmoid, Tanh
+from helpers.nn.losses import SoftmaxCrossEntropy, one_hot, softmax
+from helpers.nn.models import TwoLayerNet, he_normal
+from helpers.nn.optimisers import SGD, Optimiser, clip_gradients
+from helpers.nn.recurrent import RNN, RNNCell
+from helpers.nn.training import History, accuracy, batches, check_loss, fit, mean_loss, predict
+
+__all__ = [
+    "RNN",
+    "SGD",
+    "Affine",
+    "GradientReport",
+    "History",
+    "Layer",
+    "Optimiser",
+    "Parameter",
+    "RNNCell",
+    "ReLU",
+    "Sequential",
+    "Sigmoid",
+    "SoftmaxCrossEntropy",
+    "Tanh",
+    "TwoLayerNet",
+    "accuracy",
+    "as_parameter",
+    "batches",
+    "check_gradients",
+    "check_loss",
+    "clip_gradients",
+    "compare_gradients",
+    "fit",
+    "he_normal",
+    "mean_loss",
+    "numerical_gradient",
+    "one_hot",
+    "predict",
+    "softmax",
+]

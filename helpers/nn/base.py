@@ -1,0 +1,76 @@
+"""What every layer has in common: parameters, and the memory of one forward pass."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from helpers.arrays import Array, as_float, check_shape
+
+
+class Parameter:
+    """An array that training adjusts, `value`, beside the loss's gradient for it, `grad`."""
+
+    def __init__(self, value: Array) -> None:
+        self.value: Array = as_float(value).copy()
+        self.grad: Array = np.zeros_like(self.value)
+
+
+def as_parameter(source: Array | Parameter) -> Parameter:
+    """Copy an array, or share a `Parameter`. Sharing is how weights are tied."""
+    return source if isinstance(source, Parameter) else Parameter(source)
+
+
+class Layer:
+    """A step of a network, with a `forward` pass and the matching `backward` pass."""
+
+    _memory: tuple[Any, ...] | None = None
+
+    def forward(self, *inputs: Any, **options: Any) -> Any:
+        """Compute the output, and remember what `backward` will need."""
+        raise NotImplementedError(f"{type(self).__name__} has no forward method")
+
+    def backward(self, *gradients: Any, **options: Any) -> Any:
+        """Turn the output's gradient into the input's, and add to each parameter's `grad`."""
+        raise NotImplementedError(f"{type(self).__name__} has no backward method")
+
+    def remember(self, output: Any, *others: Any) -> None:
+        """Keep the output of `forward`, and any other values, for one call of `recall`."""
+        self._memory = (output, *others)
+
+    def recall(self, gradient: Array | None = None) -> tuple[Any, ...]:
+        """Hand back what `remember` kept, after checking that `gradient` fits the output."""
+        memory = self._memory
+        if memory is None:
+            raise RuntimeError(
+                f"{type(self).__name__}.backward needs a forward pass first, and each forward "
+                "allows one backward. To use a layer several times, make one for each use and "
+                "share its Parameters."
+            )
+        if gradient is not None:
+            check_shape("the gradient passed to backward", gradient, memory[0].shape)
+        self._memory = None
+        return memory
+
+    def named_parameters(self) -> dict[str, Parameter]:
+        """Return the parameters of this layer and the layers in it, a shared one once."""
+        names: dict[Parameter, str] = {}
+        for name, part in _parts(self, ""):
+            if isinstance(part, Parameter):
+                names.setdefault(part, name)
+        return {name: parameter for parameter, name in names.items()}
+
+    def parameters(self) -> list[Parameter]:
+        """Return `named_parameters` without the names, ready for an optimiser."""
+        return list(self.named_parameters().values())
+
+
+def _parts(owner: object, path: str) -> Iterator[tuple[str, object]]:
+    """Yield everything that a layer holds, directly or in lists and dicts, with its path."""
+    yield path, owner
+    if isinstance(owner, Layer):
+        for name, part in vars(owner).items():
+            yield from _parts(part, f"{path}.{name}".removeprefix("."))
+    elif isinstance(owner, list | tuple | dict):
+        for key, part in owner.items() if isinstance(owner, dict) else enumerate(owner):
+            yield from _parts(part, f"{path}[{key!r}]")

@@ -1,0 +1,90 @@
+"""The affine layer, the activations, and a way to chain layers."""
+
+import numpy as np
+
+from helpers.arrays import Array, check_shape
+from helpers.nn.base import Layer, Parameter, as_parameter
+
+
+class Affine(Layer):
+    """y = x @ W + b, for x of shape (..., D), W of shape (D, H) and b of shape (H,)."""
+
+    def __init__(self, W: Array | Parameter, b: Array | Parameter) -> None:
+        self.W, self.b = as_parameter(W), as_parameter(b)
+        check_shape("W", self.W.value, ("D", "H"))
+        check_shape("b", self.b.value, self.W.value.shape[1:])
+
+    def forward(self, x: Array) -> Array:
+        D, H = self.W.value.shape
+        check_shape("x", x, (..., D))
+        rows = x.reshape(-1, D)  # one large product is faster than a stack of small ones
+        y: Array = (rows @ self.W.value + self.b.value).reshape(*x.shape[:-1], H)
+        self.remember(y, rows)
+        return y
+
+    def backward(self, dy: Array) -> Array:
+        y, rows = self.recall(dy)
+        D, H = self.W.value.shape
+        dy = dy.reshape(-1, H)
+        self.W.grad += rows.T @ dy  # (D, N) @ (N, H)
+        self.b.grad += dy.sum(axis=0)  # b was added to every row, so every row reports back
+        return (dy @ self.W.value.T).reshape(*y.shape[:-1], D)
+
+
+class ReLU(Layer):
+    """y = max(x, 0), element by element."""
+
+    def forward(self, x: Array) -> Array:
+        y: Array = np.maximum(x, 0)
+        self.remember(y)
+        return y
+
+    def backward(self, dy: Array) -> Array:
+        (y,) = self.recall(dy)
+        dx: Array = dy * (y > 0)
+        return dx
+
+
+class Sigmoid(Layer):
+    """y = 1 / (1 + exp(-x)), element by element."""
+
+    def forward(self, x: Array) -> Array:
+        y: Array = 0.5 + 0.5 * np.tanh(0.5 * x)  # the same curve, but exp(-x) can overflow
+        self.remember(y)
+        return y
+
+    def backward(self, dy: Array) -> Array:
+        (y,) = self.recall(dy)
+        dx: Array = dy * y * (1 - y)
+        return dx
+
+
+class Tanh(Layer):
+    """y = tanh(x), element by element."""
+
+    def forward(self, x: Array) -> Array:
+        y: Array = np.tanh(x)
+        self.remember(y)
+        return y
+
+    def backward(self, dy: Array) -> Array:
+        (y,) = self.recall(dy)
+        dx: Array = dy * (1 - y * y)
+        return dx
+
+
+class Sequential(Layer):
+    """Layers in a row: first to last on the way forward, last to first on the way back."""
+
+    def __init__(self, *layers: Layer) -> None:
+        self.layers = list(layers)
+
+    def forward(self, x: Array) -> Array:
+        for layer in self.layers:
+            x = layer.forward(x)
+        return x
+
+    def backward(self, dy: Array) -> Array:
+        for layer in reversed(self.layers):
+            dy = layer.backward(dy)
+        return dy

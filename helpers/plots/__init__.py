@@ -1,0 +1,19 @@
+"""Figures. Each function draws what it is given on a Matplotlib `Axes`."""
+
+from helpers.plots.charts import decision_regions, heatmap, scatter_classes
+from helpers.plots.graph import computational_graph
+from helpers.plots.labels import count_overlaps, label_points
+from helpers.plots.style import COLOURS, GREY, MARKERS, use_style
+
+__all__ = [
+    "COLOURS",
+    "GREY",
+    "MARKERS",
+    "computational_graph",
+    "count_overlaps",
+    "decision_regions",
+    "heatmap",
+    "label_points",
+    "scatter_classes",
+    "use_style",
+]

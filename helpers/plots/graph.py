@@ -1,0 +1,57 @@
+"""Drawing a computational graph."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.transforms import offset_copy
+
+from helpers.plots.style import COLOURS
+
+
+def computational_graph(
+    ax: Axes,
+    nodes: Mapping[str, tuple[float, float]],
+    edges: Sequence[tuple[str, str, str, str]],
+) -> None:
+    """Draw boxes joined by solid arrows forward and dashed arrows back.
+
+    `nodes` gives each box's position; its name is its label, up to any "#". An edge is
+    `(start, end, forward label, backward label)`, and has no arrow back if the last is empty.
+    A node with arrows both in and out is an operation, and is shaded.
+    """
+    figure = ax.get_figure(root=True)
+    operations = {edge[0] for edge in edges} & {edge[1] for edge in edges}
+    boxes = {}
+    for name, (x, y) in nodes.items():
+        fill = "#DCEBF5" if name in operations else "white"
+        box = {"boxstyle": "round,pad=0.4", "fc": fill, "ec": "#444444"}
+        boxes[name] = ax.text(x, y, name.split("#")[0], ha="center", va="center", bbox=box)
+
+    for start, end, forward, backward in edges:
+        middle = tuple(np.mean([nodes[start], nodes[end]], axis=0))
+        vertical = nodes[start][0] == nodes[end][0]
+        arrows = [
+            (start, end, forward, "black", "-", 1),
+            (end, start, backward, COLOURS[1], "--", -1),
+        ]
+        for tail, head, label, colour, dashes, side in arrows[: 2 if backward else 1]:
+            shift = np.array([-side, 0] if vertical else [0, side])  # left or above when forward
+            right, up = 4 * shift * bool(backward)  # two arrows run side by side
+            lane = offset_copy(ax.transData, figure, right, up, units="points")
+            arrow = {"arrowstyle": "-|>", "color": colour, "linestyle": dashes, "linewidth": 1.1}
+            ends = {"patchA": boxes[tail].get_bbox_patch(), "patchB": boxes[head].get_bbox_patch()}
+            ax.annotate("", nodes[head], nodes[tail], xycoords=lane, arrowprops=arrow | ends)
+            ax.annotate(
+                label,
+                middle,
+                tuple(9 * shift),
+                textcoords="offset points",
+                color=colour,
+                size="small",
+                ha=["right", "center", "left"][shift[0] + 1],
+                va=["top", "center", "bottom"][shift[1] + 1],
+            )
+    ax.update_datalim(list(nodes.values()))
+    ax.margins(0.1, 0.06)
+    ax.axis("off")

@@ -1,0 +1,20 @@
+"""Tokens, vocabulary, counts and word vectors."""
+
+from helpers.text.counts import cooccurrence, ppmi
+from helpers.text.similarity import cosine_similarity, most_similar, solve_analogies, unit_rows
+from helpers.text.svd import truncated_svd
+from helpers.text.tokens import tokenize, tokenize_lines
+from helpers.text.vocabulary import Vocabulary
+
+__all__ = [
+    "Vocabulary",
+    "cooccurrence",
+    "cosine_similarity",
+    "most_similar",
+    "ppmi",
+    "solve_analogies",
+    "tokenize",
+    "tokenize_lines",
+    "truncated_svd",
+    "unit_rows",
+]

@@ -1,0 +1,71 @@
+"""Counting neighbours, and weighing the counts by how surprising they are."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy import sparse
+
+from helpers.arrays import Array, check_ids, check_positive, check_shape
+
+Sparse: TypeAlias = "sparse.csr_array[Any, Any]"
+Matrix: TypeAlias = "Array | Sparse"
+
+
+def cooccurrence(
+    ids: Array, vocab_size: int, window: int = 1, lengths: Sequence[int] | None = None
+) -> Sparse:
+    """Count how often each pair of words lies at most `window` positions apart.
+
+    Returns a symmetric sparse (vocab_size, vocab_size) array. If `ids` joins several documents,
+    give their `lengths`, and no window will reach from one into the next.
+    """
+    ids = np.asarray(ids)
+    check_shape("ids", ids, ("T",))
+    check_ids("ids", ids, vocab_size)
+    check_positive("window", window)
+    if lengths is None:
+        lengths = [len(ids)]
+    if sum(lengths) != len(ids):
+        raise ValueError(f"lengths add up to {sum(lengths)}, but there are {len(ids)} ids")
+    document = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+
+    # A pair becomes one number, left * V + right. Sorting those counts them, and narrow is quick.
+    V = int(vocab_size)
+    ids = ids.astype(np.min_scalar_type(V * V))
+    row_starts = np.arange(V + 1, dtype=ids.dtype) * V
+    rightward = sparse.csr_array((V, V), dtype=np.int64)
+    for distance in range(1, min(window + 1, max(lengths))):
+        pairs = ids[:-distance] * V + ids[distance:]
+        pairs = pairs[document[:-distance] == document[distance:]]
+        pairs, times = np.unique(pairs, return_counts=True)
+        columns, bounds = pairs % V, np.searchsorted(pairs, row_starts)
+        rightward = rightward + sparse.csr_array(
+            (times, columns.astype(np.int32), bounds.astype(np.int32)), shape=(V, V)
+        )
+    return sparse.csr_array(rightward + rightward.T)
+
+
+def ppmi(counts: Matrix, smoothing: float = 1.0) -> Sparse:
+    """Return max(0, log2(P(context | word) / P(context))) for words in rows, contexts in columns.
+
+    `counts` is dense or sparse, square or not. P(context) comes from the column totals raised to
+    the power `smoothing`: 1 leaves them alone, and 0.75 is usual for real text. The result is
+    float64, unless `counts` is float32.
+    """
+    check_positive("smoothing", smoothing)
+    dtype = np.float32 if getattr(counts, "dtype", None) == np.float32 else np.float64
+    weights = sparse.csr_array(counts, dtype=np.float64, copy=True)  # integer products overflow
+    check_shape("counts", weights, ("words", "contexts"))
+    weights.sum_duplicates()
+    weights.eliminate_zeros()
+    if not np.all((weights.data > 0) & np.isfinite(weights.data)):
+        raise ValueError("counts must be finite and not negative")
+
+    # Only stored entries are touched: a pair that never occurs has a PPMI of 0 anyway.
+    word_totals: Array = np.repeat(weights.sum(axis=1), np.diff(weights.indptr))
+    context_totals = weights.sum(axis=0) ** smoothing
+    ratio = weights.data * context_totals.sum() / (word_totals * context_totals[weights.indices])
+    weights.data = np.log2(np.maximum(ratio, 1)).astype(dtype, copy=False)
+    weights.eliminate_zeros()
+    return weights
