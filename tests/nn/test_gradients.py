@@ -1,0 +1,100 @@
+"""Every layer's backward pass against finite differences, and the conventions that all share."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from helpers import nn
+
+SIZES = st.lists(st.integers(1, 6), min_size=4, max_size=4, unique=True)  # N, T, D, H all differ
+
+
+def cases(rng, N, T, D, H, dtype=np.float64):
+    """Return a layer of each kind, with inputs for it."""
+
+    def r(*shape):
+        return rng.normal(size=shape).astype(dtype)
+
+    mask = rng.random((N, T)) < 0.6
+    mask[0, 0] = True
+    tied = nn.Parameter(r(D, D))
+    return {
+        "Affine": (nn.Affine(r(D, H), r(H)), r(N, D)),
+        "Affine over time": (nn.Affine(r(D, H), r(H)), r(N, T, D)),
+        "ReLU": (nn.ReLU(), r(N, D)),
+        "Sigmoid": (nn.Sigmoid(), r(N, D)),
+        "Tanh": (nn.Tanh(), r(N, T, D)),
+        "TwoLayerNet": (nn.TwoLayerNet(D, H, T, rng, dtype=dtype), r(N, D)),
+        "tied": (nn.Sequential(nn.Affine(tied, r(D)), nn.Tanh(), nn.Affine(tied, r(D))), r(N, D)),
+        "loss": (nn.SoftmaxCrossEntropy(), r(N, D), rng.integers(D, size=N)),
+        "masked loss": (nn.SoftmaxCrossEntropy(), r(N, T, D), rng.integers(D, size=(N, T)), mask),
+        "RNNCell": (nn.RNNCell(r(D, H), r(H, H), r(H)), r(N, D), r(N, H)),
+        "RNN": (nn.RNN(r(D, H), r(H, H), r(H)), r(N, T, D)),
+        "RNN from a state": (nn.RNN(r(D, H), r(H, H), r(H)), r(N, T, D), r(N, H)),
+    }
+
+
+EXAMPLES = cases(np.random.default_rng(0), 2, 3, 4, 5)
+every_layer = pytest.mark.parametrize("name", EXAMPLES)
+
+
+def from_above(output):
+    return [np.ones_like(output)] if np.ndim(output) else []
+
+
+def test_no_layer_is_missing_from_these_cases():
+    exported = {kind for kind in vars(nn).values() if isinstance(kind, type)}
+    layers = {kind for kind in exported if issubclass(kind, nn.Layer)} - {nn.Layer}
+    assert layers == {type(layer) for layer, *_ in EXAMPLES.values()}
+
+
+@every_layer
+@given(sizes=SIZES, seed=st.integers(0, 1000))
+def test_backward_matches_finite_differences(name, sizes, seed):
+    rng = np.random.default_rng(seed)
+    assert nn.check_gradients(*cases(rng, *sizes)[name], rng=rng)
+
+
+@every_layer
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_dtype_is_kept_and_arguments_are_not_changed(name, dtype, rng):
+    layer, *inputs = cases(rng, 2, 3, 4, 5, dtype)[name]
+    for array in inputs:
+        array.flags.writeable = False
+    output = layer.forward(*inputs)
+    gradients = from_above(output)
+    for array in gradients:
+        array.flags.writeable = False
+    returned = layer.backward(*gradients)
+    results = [*gradients, *(returned if isinstance(returned, tuple) else [returned])]
+    assert {array.dtype for array in results + [p.grad for p in layer.parameters()]} == {
+        np.dtype(dtype)
+    }
+
+
+@every_layer
+def test_each_forward_allows_one_backward_which_adds_to_grad(name, rng):
+    layer, *inputs = cases(rng, 2, 3, 4, 5)[name]
+    twin, *_ = cases(rng, 2, 3, 4, 5)[name]
+    gradients = from_above(layer.forward(*inputs))
+    with pytest.raises(RuntimeError, match="needs a forward pass first"):
+        twin.backward(*gradients)
+    layer.backward(*gradients)
+    with pytest.raises(RuntimeError, match="each forward allows one backward"):
+        layer.backward(*gradients)
+
+    once = [parameter.grad.copy() for parameter in layer.parameters()]
+    layer.forward(*inputs)
+    layer.backward(*gradients)
+    for parameter, grad in zip(layer.parameters(), once, strict=True):
+        np.testing.assert_allclose(parameter.grad, 2 * grad, atol=1e-12)
+
+
+@pytest.mark.parametrize("name", [name for name in EXAMPLES if "loss" not in name])
+def test_a_gradient_that_would_broadcast_is_refused_and_nothing_is_lost(name, rng):
+    layer, *inputs = cases(rng, 2, 3, 4, 5)[name]
+    output = layer.forward(*inputs)
+    with pytest.raises(ValueError, match=r"must have shape \(2, .*but has shape \(1, "):
+        layer.backward(output[:1])
+    layer.backward(output)

@@ -1,0 +1,73 @@
+"""Outputs and gradients against PyTorch's own layers, where it is installed."""
+
+import numpy as np
+import pytest
+
+from helpers import nn
+
+N, T, D, H = 2, 5, 3, 4
+
+
+@pytest.fixture(scope="module")
+def torch():
+    return pytest.importorskip("torch", reason="parity tests need torch")
+
+
+def assert_parity(torch, layer, inputs, peer):
+    """`peer` takes the layer's float inputs and then its parameters, as tensors."""
+    floats = [array for array in inputs if array.dtype.kind == "f"]
+    arrays = floats + [parameter.value for parameter in layer.parameters()]
+    tensors = [torch.tensor(array, requires_grad=True) for array in arrays]
+    expected, output = peer(*tensors), layer.forward(*inputs)
+    np.testing.assert_allclose(output, expected.detach(), atol=1e-12)
+
+    above = [np.random.default_rng(1).normal(size=output.shape)] if np.ndim(output) else []
+    expected.backward(*map(torch.tensor, above))
+    returned = layer.backward(*above)
+    gradients = list(returned) if isinstance(returned, tuple) else [returned]
+    gradients += [parameter.grad for parameter in layer.parameters()]
+    for gradient, tensor in zip(gradients, tensors, strict=True):
+        np.testing.assert_allclose(gradient, tensor.grad, atol=1e-12)
+
+
+def recurrent(torch, module, Wx, Wh, b, *inputs):
+    values = [Wx.T, Wh.T, b, torch.zeros_like(b)]  # transposed, and with two biases
+    names = [name for name, _ in module.named_parameters()]
+    return torch.func.functional_call(module, dict(zip(names, values, strict=True)), inputs)
+
+
+@pytest.mark.parametrize("activation", [nn.Sigmoid, nn.ReLU, nn.Tanh])
+def test_two_layer_net(torch, activation, rng):
+    bend, linear = getattr(torch.nn, activation.__name__)(), torch.nn.functional.linear
+    assert_parity(
+        torch,
+        nn.TwoLayerNet(D, H, T, rng, activation),
+        [rng.normal(size=(N, D))],
+        lambda x, W1, b1, W2, b2: linear(bend(linear(x, W1.T, b1)), W2.T, b2),
+    )
+
+
+def test_masked_loss(torch, rng):
+    labels = rng.integers(D, size=(N, T))
+    assert_parity(
+        torch,
+        nn.SoftmaxCrossEntropy(),
+        [rng.normal(size=(N, T, D)), labels, labels != 0],
+        lambda z: torch.nn.functional.cross_entropy(z.mT, torch.tensor(labels), ignore_index=0),
+    )
+
+
+def test_rnn_cell_and_rnn(torch, rng):
+    weights = [rng.normal(size=shape) for shape in [(D, H), (H, H), (H,)]]
+    assert_parity(
+        torch,
+        nn.RNNCell(*weights),
+        [rng.normal(size=(N, D)), rng.normal(size=(N, H))],
+        lambda x, h, *w: recurrent(torch, torch.nn.RNNCell(D, H), *w, x, h),
+    )
+    assert_parity(
+        torch,
+        nn.RNN(*weights),
+        [rng.normal(size=(N, T, D))],
+        lambda xs, *w: recurrent(torch, torch.nn.RNN(D, H, batch_first=True).double(), *w, xs)[0],
+    )

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+
+from helpers import datasets, nn
+
+
+def with_grad(value, grad, dtype=np.float64):
+    parameter = nn.Parameter(np.array(value, dtype))
+    parameter.grad[...] = grad
+    return parameter
+
+
+def fit(model, *data, **options):
+    return nn.fit(model, nn.SGD(model.parameters(), 0.1), *data, **options)
+
+
+def test_sgd_moves_a_shared_parameter_once():
+    parameter = with_grad([1, 2], [10, -10])
+    optimiser = nn.SGD([parameter, parameter], rate=0.5)
+    optimiser.step()
+    optimiser.zero_grad()
+    assert parameter.value.tolist() == [-4, 7]
+    assert not parameter.grad.any()
+
+
+@pytest.mark.parametrize(("size", "dtype"), [(1, np.float64), (1e30, np.float32)])
+def test_clipping_uses_the_joint_norm(size, dtype):
+    pair = [with_grad([0], 3 * size, dtype), with_grad([0], 4 * size, dtype)]
+    assert nn.clip_gradients(pair, 1) == pytest.approx(5 * size)
+    assert nn.clip_gradients(pair, 2) == pytest.approx(1)
+    np.testing.assert_allclose([p.grad for p in pair], [[0.6], [0.8]], rtol=1e-6)
+
+
+def test_clipping_refuses_nan():
+    with pytest.raises(FloatingPointError, match="nan"):
+        nn.clip_gradients([with_grad([0], np.nan)], 1)
+
+
+def test_batches_keep_every_row_once_with_its_label(rng):
+    dealt = nn.batches(np.arange(7) * 10, np.arange(7), 3, rng)
+    x, labels = np.concatenate(dealt, axis=1)
+    assert [len(batch) for batch, _ in dealt] == [3, 3, 1]
+    assert sorted(labels) == list(range(7)) != labels.tolist()
+    assert np.array_equal(x, labels * 10)
+
+
+def test_history_weighs_a_short_batch_by_its_size(rng):
+    model, data = nn.TwoLayerNet(2, 4, 3, rng), datasets.spiral(rng)
+    still = nn.SGD(model.parameters(), 1e-300)
+    history = nn.fit(model, still, *data, epochs=1, batch_size=299, rng=rng, validation=data)
+    assert history.loss == pytest.approx(history.validation_loss)
+
+
+def test_a_stratified_split_learns_iris_and_the_first_50_rows_do_not(rng):
+    iris = datasets.iris()
+    x = (iris.x - iris.x.mean(axis=0)) / iris.x.std(axis=0)
+    scores = []
+    for train, test in [datasets.stratified_split(iris.y, 50, rng), (slice(50), slice(50, None))]:
+        model = nn.TwoLayerNet(4, 6, 3, rng, nn.ReLU)
+        fit(model, x[train], iris.y[train], epochs=1000)
+        scores.append(nn.accuracy(model, x[test], iris.y[test]))
+    assert scores[0] >= 0.9
+    assert scores[1] == 0
+
+
+def test_nan_stops_training_before_it_reaches_the_weights(rng):
+    model, (x, labels) = nn.TwoLayerNet(2, 4, 3, rng), datasets.spiral(rng)
+    x[5, 0] = np.nan
+    with pytest.raises(FloatingPointError, match="nan at step 1"):
+        fit(model, x, labels, epochs=3)
+    assert all(np.isfinite(parameter.value).all() for parameter in model.parameters())
+    with pytest.raises(FloatingPointError, match="NaN"):
+        nn.predict(model, x)
+
+
+def test_misuse_is_named(rng):
+    model, (x, labels) = nn.TwoLayerNet(2, 4, 3, rng), datasets.spiral(rng)
+    with pytest.raises(ValueError, match="needs an rng"):
+        fit(model, x, labels, epochs=1, batch_size=30)
+    with pytest.raises(ValueError, match=r"\(300,\), but has shape \(299,\)"):
+        fit(model, x, labels[1:], epochs=1, batch_size=30, rng=rng)
+    with pytest.raises(ValueError, match="another model's parameters"):
+        nn.fit(model, nn.SGD([with_grad([0], 0)], 0.1), x, labels, epochs=1)
+    with pytest.raises(ValueError, match=r"but has shape \(300, 1\)"):
+        nn.accuracy(model, x, labels[:, None])

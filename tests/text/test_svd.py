@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+from scipy import sparse
+
+from helpers import text
+
+
+def test_toy_singular_values(counts, rng):
+    weights = text.ppmi(counts)
+    U, S, Vt = text.truncated_svd(weights, 7, rng)
+    np.testing.assert_allclose(S, [3.168, 3.168, 2.703, 2.703, 1.5145, 1.5145, 0], atol=5e-4)
+    np.testing.assert_allclose((U * S) @ Vt, weights.toarray(), atol=1e-12)
+
+
+@pytest.mark.parametrize("shape", [(40, 30), (700, 90), (90, 700)])
+@pytest.mark.parametrize("rank", [0, 3, 30])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_matrix_with_a_known_spectrum(shape, rank, dtype, rng):
+    left, right = (np.linalg.qr(rng.normal(size=(size, 30))).Q for size in shape)
+    spectrum = 0.7 ** np.arange(30) * (np.arange(30) < rank)
+    matrix = sparse.csr_array(((left * spectrum) @ right.T).astype(dtype))
+    U, S, Vt = text.truncated_svd(matrix, 8, rng)
+
+    assert U.dtype == S.dtype == Vt.dtype == dtype
+    np.testing.assert_allclose((U * S) @ Vt, (left * spectrum)[:, :8] @ right.T[:8], atol=1e-5)
+    np.testing.assert_allclose(S, spectrum[:8], atol=1e-5)
+    np.testing.assert_allclose([U.T @ U, Vt @ Vt.T], [np.eye(8)] * 2, atol=1e-5)
+    assert np.array_equal(U.max(axis=0), np.abs(U).max(axis=0))
+
+
+@pytest.mark.parametrize("k", [0, 4])
+def test_k_must_fit_the_matrix(k, rng):
+    with pytest.raises(ValueError, match=rf"k must be from 1 to 3 .* \(5, 3\), but is {k}"):
+        text.truncated_svd(np.ones((5, 3)), k, rng)
