@@ -94,4 +94,4 @@ def _segment_japanese(stretch: str) -> list[str]:
 
 @cache
 def _sudachi() -> sudachipy.Tokenizer:
-    return sudachipy.Dictionary(dict="small").create(fields=set())  # only the cuts are needed
+    return sudachipy.Dictionary(dict="small").tokenizer(fields=set())  # only the cuts are needed

@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+NOTEBOOKS := chapters/$(CHAPTER)*.ipynb
+# One BLAS thread each, because two workers already fill two cores.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 -q
+
+.PHONY: book test lab refresh nbval bench lint install
+.NOTPARALLEL:
+
+# Without --all, a second build passes even when links are broken.
+book: $(INSTALLED)
+	$(BIN)/jupyter-book build . --all --warningiserror --keep-going --quiet
+	@echo "Open $(CURDIR)/_build/html/index.html"
+
+test: lint book
+	$(PYTEST)
+
+lab: $(INSTALLED)
+	$(BIN)/jupyter-lab chapters/00_primer.ipynb
+
+refresh: $(INSTALLED)
+	$(BIN)/python -m tools.refresh $(NOTEBOOKS)
+
+nbval: $(INSTALLED)
+	$(PYTEST) $(NOTEBOOKS)
+
+bench: $(INSTALLED)
+	$(BIN)/python -m benchmarks $(ONLY)
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check . && $(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+install: $(INSTALLED)
+
+$(INSTALLED): requirements.txt pyproject.toml
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -r requirements.txt
+	touch $@

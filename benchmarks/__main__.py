@@ -1,0 +1,27 @@
+"""Print the tables of the benchmarks page: python -m benchmarks [SECTION...]"""
+
+import argparse
+import os
+import platform
+
+import numpy as np
+
+from benchmarks import chapters, growth, peers
+
+SECTIONS = {"chapters": chapters.report, "growth": growth.report, "peers": peers.report}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; default all")
+    names = parser.parse_args().sections or list(SECTIONS)
+    if unknown := set(names) - set(SECTIONS):
+        parser.error(f"no such section: {', '.join(unknown)}")
+    print(f"{os.cpu_count()} cores, Python {platform.python_version()}, NumPy {np.__version__}")
+    for name in names:
+        print(f"\n## {name}\n")
+        SECTIONS[name]()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,90 @@
+"""Training a two-layer network with plain SGD, in float64."""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from benchmarks.race import Race, Run
+from helpers import datasets, nn
+from helpers.arrays import Array
+
+
+@dataclass
+class Task:
+    train: tuple[Array, Array]
+    test: tuple[Array, Array]
+    hidden: int
+    activation: type[nn.Layer]
+    rate: float
+    epochs: int
+    batch_size: int | None
+
+    def ours(self) -> Run:
+        def run() -> float:
+            rng = np.random.default_rng(0)
+            model = nn.TwoLayerNet(self.train[0].shape[1], self.hidden, 3, rng, self.activation)
+            sgd = nn.SGD(model.parameters(), self.rate)
+            nn.fit(model, sgd, *self.train, epochs=self.epochs, batch_size=self.batch_size, rng=rng)
+            return nn.accuracy(model, *self.test)
+
+        return run
+
+    def sklearn(self) -> Run:
+        from sklearn.neural_network import MLPClassifier
+
+        warnings.filterwarnings("ignore", "Stochastic Optimizer: Maximum iterations")
+        model = MLPClassifier(
+            [self.hidden],
+            activation="relu" if self.activation is nn.ReLU else "logistic",
+            solver="sgd",
+            alpha=0,
+            momentum=0,
+            learning_rate_init=self.rate,
+            batch_size=self.batch_size or len(self.train[0]),
+            shuffle=self.batch_size is not None,
+            max_iter=self.epochs,
+            n_iter_no_change=self.epochs,
+            random_state=0,
+        )
+        return lambda: float(model.fit(*self.train).score(*self.test))
+
+    def torch(self) -> Run:
+        import torch
+
+        x, labels, x_test, labels_test = map(torch.tensor, [*self.train, *self.test])
+
+        def run() -> float:
+            torch.manual_seed(0)
+            model = torch.nn.Sequential(
+                torch.nn.Linear(x.shape[1], self.hidden),
+                getattr(torch.nn, self.activation.__name__)(),
+                torch.nn.Linear(self.hidden, 3),
+            ).double()
+            sgd = torch.optim.SGD(model.parameters(), self.rate)
+            for _ in range(self.epochs):
+                size = self.batch_size
+                for rows in torch.randperm(len(x)).split(size) if size else [slice(None)]:
+                    sgd.zero_grad()
+                    torch.nn.functional.cross_entropy(model(x[rows]), labels[rows]).backward()
+                    sgd.step()
+            return float((model(x_test).argmax(1) == labels_test).double().mean())
+
+        return run
+
+
+def races() -> Iterator[Race]:
+    rng, iris = np.random.default_rng(0), datasets.iris()
+    train, test = datasets.stratified_split(iris.y, 50, rng)
+    x = (iris.x - iris.x[train].mean(axis=0)) / iris.x[train].std(axis=0)
+    flowers = (x[train], iris.y[train]), (x[test], iris.y[test])
+    small, large = ([datasets.spiral(rng, size) for _ in range(2)] for size in [100, 3000])
+    for name, task in {
+        "iris, 1000 steps": Task(*flowers, 6, nn.ReLU, 0.1, 1000, None),
+        "spiral, 300 epochs": Task(small[0], small[1], 10, nn.Sigmoid, 1.0, 300, 30),
+        "spiral of 9000, 100 units": Task(large[0], large[1], 100, nn.ReLU, 0.5, 30, 200),
+    }.items():
+        yield Race(
+            name, "accuracy", {"ours": task.ours, "sklearn": task.sklearn, "torch": task.torch}
+        )

@@ -1,0 +1,58 @@
+"""How time and memory grow with the input."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from benchmarks.measure import header, peak_megabytes, row
+from helpers import text
+
+LETTERS = str.maketrans("0123456789", "etaoinshrd")
+
+
+def write_text(path: Path, tokens: int) -> None:
+    """Write made-up words that follow Zipf's law, so that new words and pairs keep arriving."""
+    # Repeating a real text would be too kind: its pairs stop growing after the first copy.
+    chances = 1 / (np.arange(300_000) + 2.7) ** 1.15
+    words = np.array([str(100 + rank).translate(LETTERS) for rank in range(len(chances))], object)
+    lines = np.random.default_rng(0).choice(words, (tokens // 50, 50), p=chances / chances.sum())
+    path.write_text("\n".join(map(" ".join, lines)), encoding="utf-8")
+
+
+def text_to_vectors(path: Path) -> None:
+    tokens = text.tokenize(path.read_text(encoding="utf-8"))
+    vocab = text.Vocabulary(tokens, min_count=5, unknown="<unk>")
+    counts = text.cooccurrence(vocab.encode(tokens), len(vocab), window=5)
+    text.truncated_svd(text.ppmi(counts, smoothing=0.75), 100, np.random.default_rng(0))
+
+
+def measured(job: Callable[[Path], object], path: Path) -> tuple[float, float]:
+    start = time.perf_counter()
+    job(path)
+    return time.perf_counter() - start, peak_megabytes()
+
+
+JOBS = [("string to 100-dimensional vectors", write_text, text_to_vectors, 1_000_000, "tokens")]
+
+
+def report() -> None:
+    header("Work", "Size", "Seconds", "Peak MB", "Time over the smaller's")
+    # A process for each step, so that no peak carries over into the next.
+    with (
+        TemporaryDirectory() as folder,
+        ProcessPoolExecutor(1, get_context("forkserver"), max_tasks_per_child=1) as pool,
+    ):
+        path = Path(folder) / "input.txt"
+        for name, write, job, size, unit in JOBS:
+            times = []
+            for amount in [size, 10 * size]:
+                pool.submit(write, path, amount).result()
+                seconds, megabytes = pool.submit(measured, job, path).result()
+                times.append(seconds)
+                growth = f"{seconds / times[0]:.1f}"
+                row(name, f"{amount:,} {unit}", f"{seconds:.2f}", f"{megabytes:.0f}", growth)

@@ -1,0 +1,11 @@
+"""The helpers beside whichever peers are installed."""
+
+from benchmarks import classifiers, recurrent, vectors
+from benchmarks.measure import header
+
+
+def report() -> None:
+    header("Work", "Ours", "Fastest peer", "Ratio", "Quality: ours, peer's")
+    for module in [classifiers, vectors, recurrent]:
+        for race in module.races():
+            race.report()

@@ -1,0 +1,63 @@
+"""Counted word vectors from the glosses, in float32."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+from scipy import sparse
+
+from benchmarks.race import Race, Run
+from helpers import datasets, text
+from helpers.arrays import Array
+from helpers.text.counts import Sparse
+
+WINDOW = 5
+
+
+def our_counts(ids: Array, V: int) -> Sparse:
+    return text.cooccurrence(ids, V, WINDOW)
+
+
+def scipy_counts(ids: Array, V: int) -> Sparse:
+    """SciPy's documented way: list the pairs, and let the conversion sum the duplicates."""
+    left = np.concatenate([ids[:-d] for d in range(1, WINDOW + 1)], dtype=np.int32)
+    right = np.concatenate([ids[d:] for d in range(1, WINDOW + 1)], dtype=np.int32)
+    pairs = sparse.coo_array((np.ones(len(left), np.float32), (left, right)), shape=(V, V)).tocsr()
+    return sparse.csr_array(pairs + pairs.T)
+
+
+def our_svd(weights: Callable[[], Sparse]) -> Run:
+    return lambda: float(
+        np.sum(text.truncated_svd(weights(), 100, np.random.default_rng(0))[1] ** 2)
+    )
+
+
+def sklearn_svd(weights: Callable[[], Sparse]) -> Run:
+    from sklearn.utils.extmath import randomized_svd
+
+    # Four rounds, not its default seven, which is what gives the same energy as ours.
+    return lambda: float(np.sum(randomized_svd(weights(), 100, n_iter=4, random_state=0)[1] ** 2))
+
+
+def weigh(tokens: list[str], count: Callable[[Array, int], Sparse]) -> Sparse:
+    vocab = text.Vocabulary(tokens, min_count=5, unknown="<unk>")
+    return text.ppmi(count(vocab.encode(tokens), len(vocab)).astype(np.float32), smoothing=0.75)
+
+
+def races() -> Iterator[Race]:
+    glosses = text.tokenize(datasets.glosses())
+    for tokens in [glosses[:400_000], glosses]:
+        ready = partial(sparse.csr_array.copy, weigh(tokens, our_counts))
+        for name, ours, theirs in [
+            ("SVD alone", ready, ready),
+            (
+                "to vectors",
+                partial(weigh, tokens, our_counts),
+                partial(weigh, tokens, scipy_counts),
+            ),
+        ]:
+            yield Race(
+                f"{len(tokens):,} tokens, {name}",
+                "energy",
+                {"ours": partial(our_svd, ours), "sklearn": partial(sklearn_svd, theirs)},
+            )
