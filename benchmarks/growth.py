@@ -52,7 +52,8 @@ def report() -> None:
             times = []
             for amount in [size, 10 * size]:
                 pool.submit(write, path, amount).result()
-                seconds, megabytes = pool.submit(measured, job, path).result()
+                runs = [pool.submit(measured, job, path).result() for _ in range(3)]
+                seconds, megabytes = sorted(runs)[1]
                 times.append(seconds)
                 growth = f"{seconds / times[0]:.1f}"
                 row(name, f"{amount:,} {unit}", f"{seconds:.2f}", f"{megabytes:.0f}", growth)

@@ -10,6 +10,7 @@ from helpers.arrays import Array, check_ids, check_positive, check_shape
 
 Sparse: TypeAlias = "sparse.csr_array[Any, Any]"
 Matrix: TypeAlias = "Array | Sparse"
+PAIRS_AT_ONCE = 5_000_000  # bounds the memory of counting, whatever the text and the window
 
 
 def cooccurrence(
@@ -30,20 +31,24 @@ def cooccurrence(
         raise ValueError(f"lengths add up to {sum(lengths)}, but there are {len(ids)} ids")
     document = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
 
-    # A pair becomes one number, left * V + right. Sorting those counts them, and narrow is quick.
+    # A pair becomes one number, low * V + high. Sorting those counts them, and narrow is quick.
     V = int(vocab_size)
     ids = ids.astype(np.min_scalar_type(V * V))
+    distances = range(1, min(window + 1, max(lengths)))
     row_starts = np.arange(V + 1, dtype=ids.dtype) * V
-    rightward = sparse.csr_array((V, V), dtype=np.int64)
-    for distance in range(1, min(window + 1, max(lengths))):
-        pairs = ids[:-distance] * V + ids[distance:]
-        pairs = pairs[document[:-distance] == document[distance:]]
-        pairs, times = np.unique(pairs, return_counts=True)
-        columns, bounds = pairs % V, np.searchsorted(pairs, row_starts)
-        rightward = rightward + sparse.csr_array(
-            (times, columns.astype(np.int32), bounds.astype(np.int32)), shape=(V, V)
-        )
-    return sparse.csr_array(rightward + rightward.T)
+    upper = sparse.csr_array((V, V), dtype=np.int64)
+    step = max(1, PAIRS_AT_ONCE // window)
+    for start in range(0, len(ids) if distances else 0, step):
+        found = []
+        for distance in distances:
+            right = slice(start + distance, start + distance + step)
+            left = slice(start, start + len(ids[right]))
+            pairs = np.minimum(ids[left], ids[right]) * V + np.maximum(ids[left], ids[right])
+            found.append(pairs[document[left] == document[right]])
+        pairs, times = np.unique(np.concatenate(found), return_counts=True)
+        columns, bounds = (pairs % V).astype(np.int32), np.searchsorted(pairs, row_starts)
+        upper = upper + sparse.csr_array((times, columns, bounds.astype(np.int32)), shape=(V, V))
+    return sparse.csr_array(upper + upper.T)
 
 
 def ppmi(counts: Matrix, smoothing: float = 1.0) -> Sparse:

@@ -1,5 +1,10 @@
 """The largest singular values and vectors of a matrix too big to decompose whole."""
 
+import math
+import os
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
 import numpy as np
 from scipy import linalg, sparse
 
@@ -8,6 +13,7 @@ from helpers.notebook import progress
 from helpers.text.counts import Matrix
 
 EXACT_UP_TO = 500  # rows and columns: this small, a full decomposition costs next to nothing
+STRIP_BYTES = 6e6  # about what one core can keep in the processor's cache
 
 
 def truncated_svd(
@@ -42,14 +48,26 @@ def truncated_svd(
 def _randomized_svd(
     A: Matrix, width: int, rounds: int, rng: np.random.Generator
 ) -> tuple[Array, Array, Array]:
-    sample = A @ rng.standard_normal((A.shape[1], width)).astype(A.dtype)  # (M, width)
+    sample = _times(A, rng.standard_normal((A.shape[1], width)).astype(A.dtype))  # (M, width)
     for _ in progress(range(rounds), "SVD"):
-        sample = A @ _spread(A.T @ _spread(sample))
+        sample = _times(A, _spread(_times(A.T, _spread(sample))))
     Q, _ = linalg.qr(sample, mode="economic")
 
     # Q spans what matters of A, so the narrow (Q.T @ A).T has nearly the same singular values.
-    V, S, small_Ut = linalg.svd(A.T @ Q, full_matrices=False)
+    V, S, small_Ut = linalg.svd(_times(A.T, Q), full_matrices=False)
     return Q @ small_Ut.T, S, V.T
+
+
+def _times(A: Any, columns: Array) -> Array:
+    """Return A @ columns. SciPy's sparse product uses one core, so strips of columns share it out."""
+    if not sparse.issparse(A):
+        return np.asarray(A @ columns)
+    # The product jumps about in `columns`, so strips are kept narrow enough to stay in the cache.
+    cores, width = os.cpu_count() or 1, columns.shape[1]
+    turns = math.ceil(min(columns.nbytes / STRIP_BYTES, width / 8) / cores)
+    strips = np.array_split(columns, min(turns * cores, width), axis=1)
+    with ThreadPoolExecutor(cores) as pool:
+        return np.hstack(list(pool.map(A.dot, strips)))
 
 
 def _spread(columns: Array) -> Array:

@@ -56,7 +56,7 @@ def _tokens_by_line(string: str) -> Iterator[list[str]]:
         raise TypeError(f"expected a string, but got {type(string).__name__}")
     cut = cache(_cut)  # most pieces have been seen before, and then share their strings too
     for line in string.splitlines():
-        yield [token for piece in line.split() for token in cut(piece)]
+        yield list(chain.from_iterable(map(cut, line.split())))
 
 
 def _cut(piece: str) -> list[str]:

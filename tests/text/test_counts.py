@@ -1,5 +1,6 @@
 import tracemalloc
 from itertools import permutations
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -19,14 +20,16 @@ def test_toy_counts_and_ppmi(counts):
     np.testing.assert_allclose(weights[[0, 1, 5], [1, 2, 6]], np.log2([3.5, 1.75, 7]))
 
 
+@pytest.mark.parametrize("at_once", [1, 10, 1000])
 @given(st.lists(st.lists(st.integers(0, 4), max_size=7), min_size=1).filter(any), st.integers(1, 9))
-def test_counts_equal_a_loop_over_each_document(documents, window):
+def test_counts_equal_a_loop_over_each_document(at_once, documents, window):
     expected = np.zeros((5, 5), int)
     for document in documents:
         for i, j in permutations(range(len(document)), 2):
             expected[document[i], document[j]] += abs(i - j) <= window
     ids = np.array([word for document in documents for word in document])
-    found = text.cooccurrence(ids, 5, window, lengths=[len(document) for document in documents])
+    with patch("helpers.text.counts.PAIRS_AT_ONCE", at_once):
+        found = text.cooccurrence(ids, 5, window, lengths=[len(document) for document in documents])
     np.testing.assert_array_equal(found.toarray(), expected)
 
 
