@@ -28,11 +28,16 @@ def _with_bar(items: Iterable[Item], **options: Any) -> Iterable[Item]:
 
     if not issubclass(auto.tqdm, notebook.tqdm):
         return auto.tqdm(items, **options)
+    bar = notebook.tqdm(items, display=False, **options)
+    show_widget(bar.container)
+    return bar
+
+
+def show_widget(widget: object) -> None:
+    """Display a widget without its text form, which nbval would compare, timings and all."""
     from IPython.display import display
 
-    bar = notebook.tqdm(items, display=False, **options)
-    display(bar.container, exclude=["text/plain"])  # nbval would compare that, timings and all
-    return bar
+    display(widget, exclude=["text/plain"])
 
 
 def show_source(*definitions: Callable[..., object]) -> "Markdown":

@@ -1,6 +1,7 @@
 """Layers, losses, optimisers, the training loop and the gradient check."""
 
 from helpers.nn.base import Layer, Parameter, as_parameter
+from helpers.nn.diagnose import Diagnosis, diagnose
 from helpers.nn.gradcheck import (
     GradientReport,
     check_gradients,
@@ -10,14 +11,16 @@ from helpers.nn.gradcheck import (
 from helpers.nn.layers import Affine, ReLU, Sequential, Sigmoid, Tanh
 from helpers.nn.losses import SoftmaxCrossEntropy, one_hot, softmax
 from helpers.nn.models import TwoLayerNet, he_normal
-from helpers.nn.optimisers import SGD, Optimiser, clip_gradients
+from helpers.nn.optimisers import SGD, Adam, Optimiser, clip_gradients
 from helpers.nn.recurrent import RNN, RNNCell
 from helpers.nn.training import History, accuracy, batches, check_loss, fit, mean_loss, predict
 
 __all__ = [
     "RNN",
     "SGD",
+    "Adam",
     "Affine",
+    "Diagnosis",
     "GradientReport",
     "History",
     "Layer",
@@ -37,6 +40,7 @@ __all__ = [
     "check_loss",
     "clip_gradients",
     "compare_gradients",
+    "diagnose",
     "fit",
     "he_normal",
     "mean_loss",

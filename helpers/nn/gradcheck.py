@@ -94,12 +94,8 @@ def check_gradients(
     It works on float64 copies, so the layer and the inputs stay as they are. `rng` draws the
     gradient that arrives from above; without one, the same is drawn every time.
     """
-    layer = copy.deepcopy(layer)
+    layer, inputs = _in_float64(layer, inputs)
     parameters = layer.named_parameters()
-    for parameter in parameters.values():
-        parameter.value = parameter.value.astype(np.float64)
-        parameter.grad = np.zeros_like(parameter.value)
-    inputs = tuple(x.astype(np.float64) if x.dtype.kind == "f" else x for x in inputs)
 
     def forward() -> Array:
         output: Array = layer.forward(*(x.copy() for x in inputs))
@@ -125,3 +121,40 @@ def check_gradients(
         {name: parameter.value for name, parameter in parameters.items()} | floats,
         {name: parameter.grad for name, parameter in parameters.items()} | gradients,
     )
+
+
+def spot_check(
+    model: Layer, criterion: Layer, x: Array, labels: Array, rng: np.random.Generator
+) -> GradientReport:
+    """Check each parameter's gradient along three random directions: quick at any size."""
+    model, (x,) = _in_float64(model, (x,))
+    parameters = model.named_parameters()
+    directions, distances = {}, {name: np.zeros(3) for name in parameters}
+    for name, parameter in parameters.items():
+        # Off the exact zeros, where a gradient can be right by accident, or ReLU has no slope.
+        parameter.value += rng.normal(0, 0.01, parameter.value.shape)
+        directions[name] = rng.normal(0, parameter.value.size**-0.5, (*parameter.value.shape, 3))
+
+    def loss() -> float:
+        moved = copy.deepcopy(model)  # a layer that draws random numbers draws the same again
+        for name, parameter in moved.named_parameters().items():
+            parameter.value += directions[name] @ distances[name]
+        return float(criterion.forward(moved.forward(x), labels))
+
+    run = copy.deepcopy(model)
+    criterion.forward(run.forward(x), labels)
+    run.backward(criterion.backward())
+    claimed = {
+        name: np.tensordot(parameter.grad, directions[name], parameter.grad.ndim)
+        for name, parameter in run.named_parameters().items()
+    }
+    return compare_gradients(loss, distances, claimed)
+
+
+def _in_float64(layer: Layer, inputs: tuple[Array, ...]) -> tuple[Layer, tuple[Array, ...]]:
+    """Return copies, with cleared gradients, precise enough for finite differences."""
+    layer = copy.deepcopy(layer)
+    for parameter in layer.parameters():
+        parameter.value = parameter.value.astype(np.float64)
+        parameter.grad = np.zeros_like(parameter.value)
+    return layer, tuple(x.astype(np.float64) if x.dtype.kind == "f" else x for x in inputs)

@@ -5,17 +5,22 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from helpers.arrays import check_positive
+from helpers.arrays import Array, check_positive
 from helpers.nn.base import Parameter
 
 
 class Optimiser:
-    """Holds the parameters to train and the learning rate."""
+    """Moves each parameter against a direction that a subclass works out from its `grad`.
 
-    def __init__(self, parameters: Iterable[Parameter], rate: float) -> None:
+    With `weight_decay`, each step first shrinks every weight matrix by the share
+    rate * weight_decay. Biases and other vectors are spared.
+    """
+
+    def __init__(self, parameters: Iterable[Parameter], rate: float, weight_decay: float) -> None:
         check_positive("rate", rate)
+        _check_share("rate * weight_decay", rate * weight_decay)
         self.parameters = list(dict.fromkeys(parameters))  # a shared parameter moves once
-        self.rate = rate
+        self.rate, self.weight_decay, self.steps = rate, weight_decay, 0
         if not self.parameters:
             raise ValueError("there are no parameters to train")
 
@@ -25,16 +30,71 @@ class Optimiser:
             parameter.grad.fill(0)
 
     def step(self) -> None:
-        """Move every parameter once, using its `grad`."""
-        raise NotImplementedError(f"{type(self).__name__} has no step method")
+        """Move every parameter once."""
+        self.steps += 1
+        for parameter in self.parameters:
+            if self.weight_decay and parameter.value.ndim > 1:
+                parameter.value *= 1 - self.rate * self.weight_decay
+            parameter.value -= self.rate * self._direction(parameter)
+
+    def _direction(self, parameter: Parameter) -> Array:
+        raise NotImplementedError
+
+    def _zeros(self) -> dict[Parameter, Array]:
+        return {parameter: np.zeros_like(parameter.value) for parameter in self.parameters}
 
 
 class SGD(Optimiser):
-    """Gradient descent: value -= rate * grad."""
+    """Gradient descent. With `momentum`, it follows velocity = momentum * velocity + grad."""
 
-    def step(self) -> None:
-        for parameter in self.parameters:
-            parameter.value -= self.rate * parameter.grad
+    def __init__(
+        self,
+        parameters: Iterable[Parameter],
+        rate: float,
+        momentum: float = 0,
+        weight_decay: float = 0,
+    ) -> None:
+        super().__init__(parameters, rate, weight_decay)
+        _check_share("momentum", momentum)
+        self.momentum, self._velocity = momentum, self._zeros()
+
+    def _direction(self, parameter: Parameter) -> Array:
+        if not self.momentum:
+            return parameter.grad
+        velocity = self._velocity[parameter]
+        velocity *= self.momentum
+        velocity += parameter.grad
+        return velocity
+
+
+class Adam(Optimiser):
+    """Follows the running mean of each gradient, divided by the root of its running mean square."""
+
+    def __init__(
+        self,
+        parameters: Iterable[Parameter],
+        rate: float = 0.001,
+        betas: tuple[float, float] = (0.9, 0.999),
+        weight_decay: float = 0,
+    ) -> None:
+        super().__init__(parameters, rate, weight_decay)
+        for beta in betas:
+            _check_share("each of betas", beta)
+        self.betas, self._mean, self._square = betas, self._zeros(), self._zeros()
+
+    def _direction(self, parameter: Parameter) -> Array:
+        (beta1, beta2), mean, square = self.betas, self._mean[parameter], self._square[parameter]
+        mean += (1 - beta1) * (parameter.grad - mean)
+        square += (1 - beta2) * (parameter.grad**2 - square)
+        # Both averages began at zero, and so far are only 1 - beta**steps of their true size.
+        size = np.sqrt(square / (1 - beta2**self.steps)) + 1e-8
+        direction: Array = mean / (1 - beta1**self.steps) / size
+        return direction
+
+
+def _check_share(name: str, value: float) -> None:
+    if not 0 <= value < 1:
+        raise ValueError(f"{name} must be at least 0 and below 1, but is {value}")
 
 
 def clip_gradients(parameters: Iterable[Parameter], max_norm: float) -> float:

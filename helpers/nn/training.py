@@ -8,7 +8,7 @@ import numpy as np
 from helpers.arrays import Array, check_ids, check_positive, check_shape
 from helpers.nn.base import Layer
 from helpers.nn.losses import SoftmaxCrossEntropy
-from helpers.nn.optimisers import Optimiser
+from helpers.nn.optimisers import Optimiser, clip_gradients
 from helpers.notebook import progress
 
 
@@ -28,6 +28,12 @@ def check_loss(loss: float, step: int) -> None:
         )
 
 
+def check_labels(x: Array, labels: Array) -> None:
+    """Raise `ValueError` unless there are samples, and labels for each."""
+    check_positive("the number of samples", len(x))
+    check_shape("labels", labels, (len(x), *labels.shape[1:]))
+
+
 def fit(
     model: Layer,
     optimiser: Optimiser,
@@ -38,21 +44,21 @@ def fit(
     batch_size: int | None = None,
     rng: np.random.Generator | None = None,
     validation: tuple[Array, Array] | None = None,
+    criterion: Layer | None = None,
+    max_norm: float | None = None,
 ) -> History:
-    """Train a classifier on softmax cross-entropy.
+    """Train a classifier on softmax cross-entropy, or on another loss layer, `criterion`.
 
     Each step uses all of `x`, unless `batch_size` is given. Then `rng` shuffles the rows before
     each epoch, and the last batch may be smaller. `validation` is a pair `(x, labels)`.
+    With `max_norm`, gradients are clipped to it.
     """
-    check_positive("the number of samples", len(x))
+    check_labels(x, labels)
     check_positive("epochs", epochs)
-    check_shape(
-        "labels (class ids, not one-hot rows)", labels, (len(x), *["T"] * (labels.ndim - 1))
-    )
     if not set(optimiser.parameters) <= set(model.parameters()):
         raise ValueError("the optimiser holds another model's parameters: make a new optimiser")
 
-    criterion, history, step = SoftmaxCrossEntropy(), History(), 0
+    criterion, history, step = criterion or SoftmaxCrossEntropy(), History(), 0
     for _ in progress(range(epochs), "epochs"):
         total = 0.0
         for x_batch, label_batch in batches(x, labels, batch_size, rng):
@@ -61,11 +67,13 @@ def fit(
             check_loss(loss, step)
             optimiser.zero_grad()
             model.backward(criterion.backward())
+            if max_norm is not None:
+                clip_gradients(optimiser.parameters, max_norm)
             optimiser.step()
             total += loss * len(x_batch)
         history.loss.append(total / len(x))
         if validation is not None:
-            history.validation_loss.append(mean_loss(model, *validation))
+            history.validation_loss.append(mean_loss(model, *validation, criterion))
     return history
 
 
@@ -83,9 +91,9 @@ def batches(
     return [(x[i : i + size], labels[i : i + size]) for i in range(0, len(x), size)]
 
 
-def mean_loss(model: Layer, x: Array, labels: Array) -> float:
-    """Return the model's softmax cross-entropy on the samples `x`."""
-    return SoftmaxCrossEntropy().forward(model.forward(x), labels)
+def mean_loss(model: Layer, x: Array, labels: Array, criterion: Layer | None = None) -> float:
+    """Return the model's loss on the samples `x`: softmax cross-entropy, or `criterion`."""
+    return float((criterion or SoftmaxCrossEntropy()).forward(model.forward(x), labels))
 
 
 def predict(model: Layer, x: Array) -> Array:

@@ -59,8 +59,8 @@ def _randomized_svd(
 
 
 def _times(A: Any, columns: Array) -> Array:
-    """Return A @ columns. SciPy's sparse product uses one core, so strips of columns share it out."""
-    if not sparse.issparse(A):
+    """Return A @ columns. A sparse product uses one core, so threads take a strip each."""
+    if isinstance(A, np.ndarray):
         return np.asarray(A @ columns)
     # The product jumps about in `columns`, so strips are kept narrow enough to stay in the cache.
     cores, width = os.cpu_count() or 1, columns.shape[1]

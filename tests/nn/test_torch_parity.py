@@ -71,3 +71,18 @@ def test_rnn_cell_and_rnn(torch, rng):
         [rng.normal(size=(N, T, D))],
         lambda xs, *w: recurrent(torch, torch.nn.RNN(D, H, batch_first=True).double(), *w, xs)[0],
     )
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "options"),
+    [(nn.SGD, "SGD", {"momentum": 0.9}), (nn.Adam, "AdamW", {"weight_decay": 0.3})],
+)
+def test_optimisers(torch, ours, theirs, options, rng):
+    parameter = nn.Parameter(rng.normal(size=(D, H)))
+    tensor = torch.tensor(parameter.value)
+    pair = ours([parameter], 0.1, **options), getattr(torch.optim, theirs)([tensor], 0.1, **options)
+    for gradient in rng.normal(size=(10, D, H)):
+        parameter.grad, tensor.grad = gradient, torch.tensor(gradient)
+        for optimiser in pair:
+            optimiser.step()
+    np.testing.assert_allclose(parameter.value, tensor, atol=1e-12)

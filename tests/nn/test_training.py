@@ -83,3 +83,20 @@ def test_misuse_is_named(rng):
         nn.fit(model, nn.SGD([with_grad([0], 0)], 0.1), x, labels, epochs=1)
     with pytest.raises(ValueError, match=r"but has shape \(300, 1\)"):
         nn.accuracy(model, x, labels[:, None])
+
+
+def test_momentum_and_weight_decay_by_hand():
+    W, b = with_grad([[10]], 1), with_grad([10], 1)
+    optimiser = nn.SGD([W, b], rate=1, momentum=0.5, weight_decay=0.1)
+    optimiser.step()
+    optimiser.step()
+    assert W.value.item() == pytest.approx((10 * 0.9 - 1) * 0.9 - 1.5)
+    assert b.value.item() == 10 - 1 - 1.5
+
+
+def test_adam_moves_by_the_rate_whatever_the_size_of_a_steady_gradient():
+    parameter = with_grad([0, 0, 0], [1e-3, -1e3, 0], np.float32)
+    optimiser = nn.Adam([parameter], rate=0.5)
+    for _ in range(4):
+        optimiser.step()
+    np.testing.assert_allclose(parameter.value, [-2, 2, 0], rtol=1e-4)
