@@ -3,6 +3,7 @@
 from helpers.plots.charts import decision_regions, heatmap, scatter_classes
 from helpers.plots.graph import computational_graph
 from helpers.plots.labels import count_overlaps, label_points
+from helpers.plots.moving import live, slider
 from helpers.plots.style import COLOURS, GREY, MARKERS, use_style
 
 __all__ = [
@@ -14,6 +15,8 @@ __all__ = [
     "decision_regions",
     "heatmap",
     "label_points",
+    "live",
     "scatter_classes",
+    "slider",
     "use_style",
 ]

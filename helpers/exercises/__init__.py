@@ -1,0 +1,32 @@
+"""The exercises' checker. It finds the right answers by other routes than the worked solutions."""
+
+import difflib
+from collections.abc import Callable
+
+from helpers.exercises import debugging, foundations, words
+from helpers.exercises.exercise import Exercise
+from helpers.exercises.judge import Verdict, judge
+
+__all__ = ["Verdict", "check", "verdict"]
+
+EXERCISES: dict[str, Exercise] = {
+    name: value
+    for module in [foundations, words, debugging]
+    for name, value in vars(module).items()
+    if isinstance(value, Exercise)
+}
+
+
+def check(name: str, attempt: Callable[..., object]) -> None:
+    """Try the function `attempt` on the exercise called `name`, and print what happened."""
+    print(verdict(name, attempt).message)
+
+
+def verdict(name: str, attempt: Callable[..., object]) -> Verdict:
+    """Return what `check` would print, with a short name for the diagnosis."""
+    if not isinstance(name, str) or not callable(attempt):
+        raise TypeError('pass the name and the function itself, as in check("recall", recall)')
+    if name not in EXERCISES:
+        (closest,) = difflib.get_close_matches(name, EXERCISES, n=1, cutoff=0)
+        raise ValueError(f"there is no exercise called {name!r}; did you mean {closest!r}?")
+    return judge(EXERCISES[name], attempt)
