@@ -11,6 +11,9 @@ parts:
       - file: chapters/03_words_and_cooccurrence
       - file: chapters/04_ppmi_svd
       - file: chapters/05_rnn_cell
+  - caption: "Part II: Going deeper"
+    chapters:
+      - file: chapters/06_debugging
   - caption: Reference
     chapters:
       - file: chapters/reference

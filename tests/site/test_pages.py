@@ -93,3 +93,25 @@ def test_the_download_is_the_notebook(visit):
     with page.expect_download() as download:
         page.locator(".btn-download-source-button").click()
     assert download.value.path().read_bytes() == (CHAPTERS / "01_iris_mlp.ipynb").read_bytes()
+
+
+@pytest.mark.parametrize("name", [name for name in PAGES if re.search(r"/\d\d_", name)])
+def test_sliders_move_by_key_and_by_touch_and_solutions_open(visit, name):
+    page = visit(name, PHONE, has_touch=True)
+    for slider in page.locator(".slider").all():
+        control, frames = slider.locator("input"), slider.locator("img")
+        control.press("Home")
+        expect(frames.first).to_be_visible()
+        box = control.bounding_box()
+        control.tap(position={"x": box["width"] - 3, "y": box["height"] / 2})
+        expect(frames.last).to_be_visible()
+        expect(slider.locator("img:visible")).to_have_count(1)
+        expect(slider.locator("label")).to_have_text(frames.last.get_attribute("data-caption"))
+        assert frames.first.get_attribute("src") != frames.last.get_attribute("src")
+
+    solution = page.locator(".tag_solution").first
+    expect(solution.get_by_text("✓ Correct")).to_be_hidden()
+    solution.locator("summary").tap()
+    expect(solution.get_by_text("✓ Correct")).to_be_visible()
+    page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
+    assert faults(page) == []

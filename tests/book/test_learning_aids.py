@@ -1,0 +1,50 @@
+"""Every chapter has exercises that can be checked, and figures that move."""
+
+import ast
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from helpers.exercises import EXERCISES
+
+NOTEBOOKS = sorted((Path(__file__).parents[2] / "chapters").glob("*.ipynb"))
+every_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+
+
+def exercises(path):
+    """Yield each exercise's name, stub, notes and solution."""
+    cells = nbformat.read(path, as_version=4).cells
+    for i, cell in enumerate(cells):
+        if "exercise" in cell.metadata.get("tags", []):
+            yield re.search(r'check\("(\w+)"', cell.source)[1], *cells[i : i + 3]
+
+
+@every_notebook
+def test_exercises_have_a_hint_and_a_folded_solution_that_passes(path):
+    found = list(exercises(path))
+    assert len(found) >= 3
+    for name, stub, notes, solution in found:
+        assert stub.outputs[0].text.startswith("Not tried yet")
+        assert re.findall("<details><summary>(.*)</summary>", notes.source) == [
+            "Hint",
+            "Worked solution",
+        ]
+        assert "hide-cell" in solution.metadata.tags
+        assert solution.metadata.jupyter == {"source_hidden": True, "outputs_hidden": True}
+        assert solution.source.startswith("# Solution\n")
+        assert solution.outputs[0].text.startswith("✓ Correct")
+        # It binds the one name `solution`, so running it cannot replace anything of the reader's.
+        definition, call = ast.parse(solution.source).body
+        assert (definition.name, ast.unparse(call)) == ("solution", f"check('{name}', solution)")
+
+
+@every_notebook
+def test_there_is_a_slider_a_live_control_and_an_open_question(path):
+    source = "\n".join(cell.source for cell in nbformat.read(path, as_version=4).cells)
+    assert all(part in source for part in ["plots.slider(", "plots.live(", "### To explore"])
+
+
+def test_each_exercise_is_set_once():
+    assert sorted(name for path in NOTEBOOKS for name, *_ in exercises(path)) == sorted(EXERCISES)
