@@ -3,18 +3,10 @@
 import difflib
 from collections.abc import Callable
 
-from helpers.exercises import debugging, foundations, words
-from helpers.exercises.exercise import Exercise
+from helpers.exercises.bank import EXERCISES
 from helpers.exercises.judge import Verdict, judge
 
 __all__ = ["Verdict", "check", "verdict"]
-
-EXERCISES: dict[str, Exercise] = {
-    name: value
-    for module in [foundations, words, debugging]
-    for name, value in vars(module).items()
-    if isinstance(value, Exercise)
-}
 
 
 def check(name: str, attempt: Callable[..., object]) -> None:
