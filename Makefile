@@ -8,10 +8,8 @@ PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 -q
 .PHONY: book test lab refresh nbval bench lint install
 .NOTPARALLEL:
 
-# Without --all, a second build passes even when links are broken.
 book: $(INSTALLED)
-	$(BIN)/jupyter-book build . --all --warningiserror --keep-going --quiet
-	@echo "Open $(CURDIR)/_build/html/index.html"
+	$(BIN)/backprop-by-hand build .
 
 test: lint book
 	$(PYTEST)

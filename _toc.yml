@@ -14,8 +14,13 @@ parts:
   - caption: "Part II: Going deeper"
     chapters:
       - file: chapters/06_debugging
+  - caption: "Part III: Make it yours"
+    chapters:
+      - file: chapters/12_your_own_table
+      - file: chapters/13_your_own_text
   - caption: Reference
     chapters:
       - file: chapters/reference
+      - file: chapters/files
       - file: chapters/benchmarks
       - file: chapters/credits

@@ -8,9 +8,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import pandas as pd
 
 from benchmarks.measure import header, peak_megabytes, row
-from helpers import text
+from helpers import files, text
 
 LETTERS = str.maketrans("0123456789", "etaoinshrd")
 
@@ -31,13 +32,33 @@ def text_to_vectors(path: Path) -> None:
     text.truncated_svd(text.ppmi(counts, smoothing=0.75), 100, np.random.default_rng(0))
 
 
+def write_table(path: Path, rows: int) -> None:
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(0, 100, (rows, 9)).round(3), columns=list("abcdefghi"))
+    table["kind"] = rng.choice(["setosa", "versicolor", "virginica"], rows)
+    table.to_csv(path, index=False)
+
+
+def read_with_pandas(path: Path) -> None:
+    pd.read_csv(path)
+
+
+def read_and_tokenize(path: Path) -> None:
+    text.tokenize(files.read_text(path))
+
+
 def measured(job: Callable[[Path], object], path: Path) -> tuple[float, float]:
     start = time.perf_counter()
     job(path)
     return time.perf_counter() - start, peak_megabytes()
 
 
-JOBS = [("string to 100-dimensional vectors", write_text, text_to_vectors, 1_000_000, "tokens")]
+JOBS: list[tuple[str, Callable[[Path, int], None], Callable[[Path], object], int, str]] = [
+    ("string to 100-dimensional vectors", write_text, text_to_vectors, 1_000_000, "tokens"),
+    ("`read_text` and `tokenize`", write_text, read_and_tokenize, 1_000_000, "tokens"),
+    ("`read_table`, 10 columns", write_table, files.read_table, 100_000, "rows"),
+    ("`pandas.read_csv`, the same file", write_table, read_with_pandas, 100_000, "rows"),
+]
 
 
 def report() -> None:

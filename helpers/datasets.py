@@ -9,7 +9,12 @@ import numpy as np
 
 from helpers.arrays import Array, check_positive, check_shape
 
-DATA = Path(__file__).parent.parent / "data"
+_PACKAGE = Path(__file__).parent
+DATA = (
+    _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parent / "data"
+)  # or a clone
+PENGUINS = DATA / "penguins.csv"  #: A table with gaps and text columns, for `files.read_table`.
+NOVEL = DATA / "wagahai_wa_neko_de_aru.txt.gz"  #: A novel in Japanese, for `files.read_text`.
 
 
 @dataclass(frozen=True)

@@ -38,13 +38,18 @@ def explain(
 ) -> tuple[str, str]:
     """Return a diagnosis, and advice that continues a sentence begun with the result's name."""
     got, expected = failed.got, failed.expected
+    large = max(np.abs(value).max() for value in failed.inputs) >= 100
     if not np.isfinite(got).all():
-        if max(np.abs(value).max() for value in failed.inputs) >= 100:
+        if large:
             return "overflow", (
                 "holds NaN or infinity when the inputs are large. `exp` overflows above about 709, "
                 "and rounds to 0 below -745, where a logarithm or a division then fails."
             )
-        return "not finite", "holds NaN or infinity. Look for 0 / 0, or the logarithm of 0."
+        return (
+            "not finite",
+            "holds NaN or infinity. Look for 0 / 0 or the logarithm of 0, perhaps after "
+            "a tiny number was rounded to 0.",
+        )
 
     def always(pattern: Callable[[Trial], bool]) -> bool:
         # One case can fit a pattern by chance: any number is some multiple of any other.
@@ -106,4 +111,16 @@ def explain(
         elif any(close(got.sum(axis), expected) for axis in range(got.ndim)):
             advice += " One axis has still to be summed."
         return "shape", advice
-    return "values", "has the right shape but wrong values. Work through this case by hand."
+    if failed is not trials[0] and (
+        large
+        or min(np.abs(v[v != 0]).min(initial=1) for v in map(np.asarray, failed.inputs)) < 1e-6
+    ):
+        return (
+            "extremes",
+            "is right on ordinary inputs but not on extreme ones. Did you add a small "
+            "number, or clip, to avoid a 0? That changes the answer here.",
+        )
+    return (
+        "values",
+        "is wrong in a way that the checker does not know. Work through this case by hand.",
+    )

@@ -17,7 +17,7 @@ from helpers.arrays import Array
 from helpers.exercises.diagnosis import Trial, close, explain
 from helpers.exercises.exercise import Exercise, Inputs
 
-WIDTH = 60
+WIDTH = 56
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def judge(exercise: Exercise, attempt: Callable[..., object]) -> Verdict:
         try:
             got = run(attempt, inputs)
         except NotImplementedError:
-            return Verdict("untouched", "Not tried yet: replace the `raise` line with your code.")
+            return Verdict("untouched", "Not tried yet: replace the `raise` line.")
         except _NoAnswerError as error:
             diagnosis, advice, *detail = error.args
             stopped = failure(diagnosis, advice, inputs, *detail)
@@ -67,6 +67,10 @@ def judge(exercise: Exercise, attempt: Callable[..., object]) -> Verdict:
     for row in rows:
         for which, (name, trial) in enumerate(zip(results, row, strict=True)):
             if not close(trial.got, trial.expected):
+                if len(row) == 2 and all(close(a.got, b.expected) for a, b in [row, row[::-1]]):
+                    return failure(
+                        "order", f"Swap your two results: {', '.join(results)}.", trial.inputs
+                    )
                 trials = [other[which] for other in rows]
                 rerun = partial(probe, which=which)
                 diagnosis, advice = explain(trial, trials, attempt, exercise.mistakes, rerun)
@@ -85,7 +89,7 @@ def _call(function: Callable[..., object], inputs: dict[str, Any]) -> object:
     except Exception as error:
         raise _NoAnswerError("exception", *_locate(error, list(inputs))) from error
     for name, value in inputs.items():
-        if not np.array_equal(value, copies[name]):
+        if not np.array_equal(value, copies[name], equal_nan=True):
             advice = (
                 f"Your function changed its input `{name}` in place, and the caller still needs "
                 "it. `a -= b` and `a[i] = b` change `a`; `a = a - b` makes a new array."
@@ -129,10 +133,13 @@ def _as_arrays(result: Any, names: list[str]) -> list[Array]:
 
 
 def _show(name: str, value: Any) -> str:
+    """Inputs, whose names are one word, keep their tiny values. Results lose that noise."""
     array = np.asarray(value)
     if array.dtype.kind == "f":
-        array = array.round(6) + 0.0  # a measured gradient has noise in its last digits
-    shown = np.array2string(array, WIDTH, precision=4, suppress_small=True, threshold=60)
+        array = array + 0.0  # no "-0"
+    shown = np.array2string(
+        array, WIDTH, precision=4, suppress_small=not name.isidentifier(), threshold=60
+    )
     if array.ndim == 0:
         return f"  {name}: {shown}"
     return f"  {name}, shape {array.shape}:\n{textwrap.indent(shown, '    ')}"

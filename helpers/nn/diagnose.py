@@ -4,7 +4,7 @@ import copy
 import math
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -25,11 +25,18 @@ class Diagnosis:
     """Each problem's short name and its explanation. It prints in plain words."""
 
     problems: dict[str, str]
+    trial: list[float] = field(default_factory=list)  #: The loss at each step of the trial.
 
     def __repr__(self) -> str:
         found = [f"{name.capitalize()}: {advice}" for name, advice in self.problems.items()]
-        healthy = "No problem found in the weights, the gradients or a short trial of training."
-        return "\n\n".join(textwrap.fill(paragraph, 60) for paragraph in found or [healthy])
+        if not found:
+            found = [
+                (
+                    f"No problem found. In a trial of {len(self.trial)} steps the loss went "
+                    f"from {self.trial[0]:.2f} to {self.trial[-1]:.2f}."
+                )
+            ]
+        return "\n\n".join(textwrap.fill(paragraph, 46) for paragraph in found)
 
 
 def diagnose(
@@ -49,9 +56,11 @@ def diagnose(
     optimiser stay as they are. `criterion` and `max_norm` are as for `fit`.
 
     It can report: non-finite loss, large first loss, zero weights, equal weights, wrong gradient,
-    divergence, dead units and no progress.
+    not trained, divergence, dead units and no progress.
     It cannot see your own loop, so not a missing shuffle or `zero_grad`, nor a leak.
+    Nor can it tell that a model is too simple for its task.
     """
+    x, labels = np.asarray(x), np.asarray(labels)
     check_labels(x, labels)
     check_positive("steps", steps)
     model, optimiser, criterion = copy.deepcopy(
@@ -60,8 +69,9 @@ def diagnose(
     arrays = {"x": x} | {name: p.value for name, p in model.named_parameters().items()}
     if spoilt := [name for name, array in arrays.items() if not np.isfinite(array).all()]:
         return Diagnosis({"non-finite loss": f"there is NaN or infinity in {', '.join(spoilt)}."})
-    rows = rng.permutation(len(x))[:SAMPLES]
-    x, labels = x[rows], labels[rows]
+    if len(x) > SAMPLES:
+        rows = rng.permutation(len(x))[:SAMPLES]
+        x, labels = x[rows], labels[rows]
 
     with np.errstate(all="ignore"):
         logits = model.forward(x)
@@ -73,14 +83,22 @@ def diagnose(
             return Diagnosis({"non-finite loss": advice})
         problems = dict(_at_the_start(model, first, classes))
 
-        few = slice(SAMPLES_FOR_GRADIENT)
+        named = model.named_parameters()
+        if frozen := [name for name, p in named.items() if p not in optimiser.parameters]:
+            problems["not trained"] = f"the optimiser does not hold {', '.join(frozen)}."
+
+        few = rng.permutation(len(x))[:SAMPLES_FOR_GRADIENT]
         # Twice, because a nudge can cross one of ReLU's kinks by chance.
         once, again = (spot_check(model, criterion, x[few], labels[few], rng) for _ in range(2))
         if wrong := [name for name in once.wrong if name in again.wrong]:
+            suspect = (
+                "the loss, then the last layer"
+                if wrong[-1] == list(named)[-1]
+                else f"what comes just after {wrong[-1]}"
+            )
             problems["wrong gradient"] = (
-                f"backward disagrees with finite differences for {', '.join(wrong)}. A "
-                "fault spoils "
-                "the layers before it too, so start at the last of these, and at what follows it."
+                f"backward disagrees with finite differences for {', '.join(wrong)}. "
+                f"A fault spoils the layers before it too, so start with {suspect}."
             )
         try:
             trial = fit(
@@ -89,9 +107,8 @@ def diagnose(
         except FloatingPointError as error:
             problems["non-finite loss"] = f"in a trial of training, {error}."
             problems["divergence"] = "the loss began finite, so training itself ran away."
-        else:
-            problems |= _after_training(model, trial.loss, classes)
-    return Diagnosis(problems)
+            return Diagnosis(problems)
+    return Diagnosis(problems | dict(_after_training(model, trial.loss, classes)), trial.loss)
 
 
 def _units(model: Layer, part: str) -> dict[str, Array]:
@@ -132,13 +149,13 @@ def _after_training(model: Layer, losses: list[float], classes: int) -> Iterator
                 "that. If the gradient is right, lower the rate or clip."
             ),
         )
-    elif min(losses) > 0.99 * losses[0] and losses[0] > 0.9 * chance:
+    elif min(losses) > 0.98 * losses[0] and losses[0] > 0.9 * chance:
         yield (
             "no progress",
             (
-                f"{len(losses)} steps did not lower the loss by even 1%. If nothing else "
+                f"{len(losses)} steps did not lower the loss by even 2%. If nothing else "
                 "is wrong, try "
-                "another rate, and see that the optimiser holds every parameter."
+                "another rate."
             ),
         )
     silent = {name: ~grad.any(axis=0) for name, grad in _units(model, "grad").items()}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from helpers.arrays import Array, check_ids, check_positive, check_shape
-from helpers.nn.base import Layer
+from helpers.nn.base import Layer, Parameter
 from helpers.nn.losses import SoftmaxCrossEntropy
 from helpers.nn.optimisers import Optimiser, clip_gradients
 from helpers.notebook import progress
@@ -46,18 +46,23 @@ def fit(
     validation: tuple[Array, Array] | None = None,
     criterion: Layer | None = None,
     max_norm: float | None = None,
+    patience: int | None = None,
 ) -> History:
     """Train a classifier on softmax cross-entropy, or on another loss layer, `criterion`.
 
     Each step uses all of `x`, unless `batch_size` is given. Then `rng` shuffles the rows before
     each epoch, and the last batch may be smaller. `validation` is a pair `(x, labels)`.
-    With `max_norm`, gradients are clipped to it.
+    With `max_norm`, gradients are clipped to it. With `patience`, training stops once that many
+    epochs in a row fail to lower the validation loss, and the best epoch's weights are put back.
     """
     check_labels(x, labels)
     check_positive("epochs", epochs)
     if not set(optimiser.parameters) <= set(model.parameters()):
         raise ValueError("the optimiser holds another model's parameters: make a new optimiser")
+    if patience is not None and validation is None:
+        raise ValueError("patience needs a validation set to watch")
 
+    best: list[tuple[Parameter, Array]] = []
     criterion, history, step = criterion or SoftmaxCrossEntropy(), History(), 0
     for _ in progress(range(epochs), "epochs"):
         total = 0.0
@@ -74,6 +79,14 @@ def fit(
         history.loss.append(total / len(x))
         if validation is not None:
             history.validation_loss.append(mean_loss(model, *validation, criterion))
+        if patience is not None:
+            stale = len(history.loss) - 1 - np.argmin(history.validation_loss)
+            if stale == 0:
+                best = [(parameter, parameter.value.copy()) for parameter in optimiser.parameters]
+            elif stale >= patience:
+                break
+    for parameter, value in best:
+        parameter.value[...] = value
     return history
 
 

@@ -1,6 +1,7 @@
 """Figures. Each function draws what it is given on a Matplotlib `Axes`."""
 
 from helpers.plots.charts import decision_regions, heatmap, scatter_classes
+from helpers.plots.fonts import drawable
 from helpers.plots.graph import computational_graph
 from helpers.plots.labels import count_overlaps, label_points
 from helpers.plots.moving import live, slider
@@ -13,6 +14,7 @@ __all__ = [
     "computational_graph",
     "count_overlaps",
     "decision_regions",
+    "drawable",
     "heatmap",
     "label_points",
     "live",

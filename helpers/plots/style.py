@@ -11,8 +11,11 @@ GREY = "#666666"
 
 def use_style() -> None:
     """Make every later figure follow the book's style."""
+    import matplotlib_fontja  # noqa: F401  (importing it registers the Japanese font)
+
     mpl.rcParams.update(
         {
+            "font.family": ["DejaVu Sans", "IPAexGothic"],
             # Narrow figures and large type, so that labels can be read on a phone.
             "figure.figsize": (6, 3.6),
             "figure.dpi": 120,

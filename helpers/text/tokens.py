@@ -1,6 +1,7 @@
 """Cutting a string into words and punctuation marks."""
 
 import unicodedata
+import warnings
 from collections.abc import Iterator
 from functools import cache
 from itertools import chain
@@ -40,8 +41,8 @@ def tokenize(string: str) -> list[str]:
 
     `3.14`, `1,000` and `don't` stay whole. Composed and decomposed accents, full-width and plain
     letters, and curly and straight quotes each give the same token. Japanese is segmented with
-    Sudachi. Other scripts written without spaces, such as Thai and Chinese, are not segmented
-    reliably.
+    Sudachi. Other scripts written without spaces, such as Thai and Chinese, cannot be, and get a
+    warning.
     """
     return list(chain.from_iterable(_tokens_by_line(string)))
 
@@ -54,9 +55,24 @@ def tokenize_lines(string: str) -> list[list[str]]:
 def _tokens_by_line(string: str) -> Iterator[list[str]]:
     if not isinstance(string, str):
         raise TypeError(f"expected a string, but got {type(string).__name__}")
+    if not string.isascii() and (scripts := _unsegmented_scripts(string)):
+        problem = f"tokenize cannot find the words of {' or '.join(scripts)}"
+        warnings.warn(
+            f"{problem}: put spaces between them with a tool for that language", stacklevel=3
+        )
     cut = cache(_cut)  # most pieces have been seen before, and then share their strings too
     for line in string.splitlines():
         yield list(chain.from_iterable(map(cut, line.split())))
+
+
+def _unsegmented_scripts(string: str) -> list[str]:
+    """Name the scripts without spaces, other than Japanese, that make up over 1% of the text."""
+    sample = string[:: len(string) // 20_000 + 1]
+    scripts = ["Thai", "Lao", "Khmer", "Myanmar", "Tibetan", "Han", "Hiragana", "Katakana"]
+    counts = {script: len(regex.findall(rf"\p{{{script}}}", sample)) for script in scripts}
+    han, kana = counts.pop("Han"), counts.pop("Hiragana") + counts.pop("Katakana")
+    counts["Chinese"] = han if han > 8 + 20 * kana else 0  # a Japanese name or title may lack kana
+    return [script for script, count in counts.items() if count > len(sample) / 100]
 
 
 def _cut(piece: str) -> list[str]:

@@ -92,6 +92,12 @@ def test_a_wrong_gradient_is_named_with_the_layers_that_it_reaches(table, rng):
     assert "for W[0], W[1], shift." in found["wrong gradient"]
 
 
+def test_a_parameter_left_out_of_the_optimiser(table, rng):
+    model = OneLump(rng)
+    found = nn.diagnose(model, nn.SGD(model.parameters()[1:], 0.1), *table, rng).problems
+    assert found == {"not trained": "the optimiser does not hold W[0]."}
+
+
 def test_dead_units(table, rng):
     model = OneLump(rng)
     model.W[1].value[:, :8] = -np.abs(model.W[1].value[:, :8])

@@ -100,3 +100,11 @@ def test_adam_moves_by_the_rate_whatever_the_size_of_a_steady_gradient():
     for _ in range(4):
         optimiser.step()
     np.testing.assert_allclose(parameter.value, [-2, 2, 0], rtol=1e-4)
+
+
+def test_early_stopping_puts_the_best_weights_back(rng):
+    model, (x, labels) = nn.TwoLayerNet(2, 4, 3, rng), datasets.spiral(rng)
+    misleading = x, (labels + 1) % 3
+    history = fit(model, x, labels, epochs=500, validation=misleading, patience=5)
+    assert len(history.loss) == np.argmin(history.validation_loss) + 1 + 5
+    assert nn.mean_loss(model, *misleading) == min(history.validation_loss)

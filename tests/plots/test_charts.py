@@ -1,3 +1,6 @@
+import warnings
+
+import matplotlib
 import numpy as np
 
 from helpers import plots
@@ -37,3 +40,12 @@ def test_each_region_is_drawn_where_its_class_wins(ax):
     assert first.contains_point((0.5, -0.5))
     assert second.contains_point((-0.5, 0.5))
     assert not first.contains_point((-0.5, 0.5))
+
+
+def test_labels_have_a_glyph_or_a_number(ax):
+    with matplotlib.rc_context(), warnings.catch_warnings(action="error"):
+        plots.use_style()
+        labels = plots.drawable(["吾輩", "café", "a\U0010fff0"])
+        assert labels == ["吾輩", "café", "[3]"]
+        plots.label_points(ax, np.eye(3)[:, :2], labels)
+        ax.figure.canvas.draw()

@@ -40,10 +40,15 @@ epoch_to_keep = Exercise(
         (np.array([0.9, 0.5, 0.6, 0.7, 0.1]), 2),
         (np.array([0.9, 0.5, 0.6, 0.4, 0.6, 0.3]), 2),
         (np.array([0.5, 0.5, 0.5, 0.1]), 2),
+        (np.array([0.9, 0.5, 0.6]), 3),
     ],
     mistakes={
         "That is the best of all epochs, but training stops before it gets there.": (
             lambda losses, _: np.argmin(losses)
+        ),
+        "Count the epochs from 0.": lambda losses, patience: _epoch_to_keep(losses, patience) + 1,
+        "A tie is not an improvement.": lambda losses, patience: _epoch_to_keep(
+            losses - 1e-9 * np.arange(len(losses)), patience
         ),
         "You waited one epoch too long.": lambda losses, patience: _epoch_to_keep(
             losses, patience + 1
@@ -67,6 +72,9 @@ smoothed_backward = Exercise(
     _smoothed_backward,
     "dz",
     mistakes={
-        "The targets are still one-hot.": lambda z, labels, _: _smoothed_backward(z, labels, 0)
+        "Spread the doubt over all C classes, the true one included.": lambda z, labels, doubt: (
+            _smoothed_backward(z, labels, doubt * z.shape[1] / (z.shape[1] - 1))
+        ),
+        "The targets are still one-hot.": lambda z, labels, _: _smoothed_backward(z, labels, 0),
     },
 )

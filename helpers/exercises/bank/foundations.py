@@ -42,11 +42,6 @@ stable_loss = Exercise(
         (np.array([[1000.0, 0, -1000]]), np.array([[0.0, 1, 0]])),
         (np.array([[900.0, 901, 902], [-900, -901, -902]]), np.eye(3)[:2]),
     ],
-    mistakes={
-        "A small number added inside the logarithm caps the loss. Do without it.": lambda z, t: (
-            -np.log(np.sum(nn.softmax(z) * t, axis=1) + 1e-7).mean()
-        )
-    },
 )
 gain_backward = Exercise(
     lambda d: (d(d.N, d.D), d(d.N, d.D), d(d.D)),
@@ -78,6 +73,9 @@ swish_backward = Exercise(
     "dx",
     edge_cases=[(np.ones((1, 2)), np.array([[-1000.0, 1000]]))],
     mistakes={
+        "That is the slope alone. Multiply it by `dy`.": lambda _, x: slopes(
+            lambda: x * expit(x), x
+        ),
         "`x` reaches `y` by two paths, and you have only the direct one.": lambda dy, x: (
             dy * expit(x)
         ),
@@ -104,7 +102,7 @@ with_temperature = Exercise(
     lambda d: (d.probabilities(d.N, d.D), d.D / 4),
     lambda y, temperature: nn.softmax(np.log(y) / temperature),
     "reshaped",
-    edge_cases=[(np.array([[0.3, 0.3, 0.4]]), 0.001)],
+    edge_cases=[(np.array([[0.3, 0.3, 0.4], [0.9, 0.05, 0.05]]), 0.001)],
     mistakes={
         "Divide by the temperature; you multiplied.": lambda y, T: nn.softmax(np.log(y) * T),
         "`y` holds probabilities, not logits. Take its logarithm.": lambda y, T: nn.softmax(y / T),

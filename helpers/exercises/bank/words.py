@@ -32,6 +32,7 @@ cosine_table = Exercise(
     edge_cases=[
         (np.array([[0.0, 0, 0], [1, 2, 2]]), np.array([[3.0, 0, 4]])),
         (np.array([[3.0, 0, 4]]), np.array([[0.0, 0, 0], [1, 2, 2]])),
+        (np.array([[3e-9, 0, 4e-9]]), np.array([[3.0, 0, 4]])),
     ],
     mistakes={"These are dot products. Divide by the lengths.": lambda a, b: a @ b.T},
 )
@@ -87,4 +88,9 @@ factor_gradients = Exercise(
     lambda d: (d(d.N, d.H), d(d.N, d.D), d(d.H, d.D)),
     lambda A, P, Q: slopes(lambda: (P @ Q.T - A) ** 2, P, Q),
     "dP dQ",
+    mistakes={
+        "The loss is a sum, not a mean.": lambda A, P, Q: slopes(
+            lambda: np.mean((P @ Q.T - A) ** 2), P, Q
+        )
+    },
 )

@@ -76,13 +76,14 @@ WRONG = {
     "stable_loss": [
         (lambda z, t: -np.log((nn.softmax(z) * t).sum(1)).mean(), "overflow"),
         (lambda z, t: -np.log((naive_softmax(z) * t).sum(1)).sum(), "batch size"),
-        (lambda z, t: -np.log((nn.softmax(z) * t).sum(1) + 1e-7).mean(), "caps the loss"),
+        (lambda z, t: -np.log((nn.softmax(z) * t).sum(1) + 1e-7).mean(), "extremes"),
     ],
     "gain_backward": [
         (lambda dh, a, g: (dh * g, (dh * a).sum(0)), "gate is missing"),
         (lambda dh, a, g: (dh * g * (a > 0), (dh * a * (a > 0)).sum(1)), "axis"),
         (lambda dh, a, g: (dh * g * (a > 0), (dh * a * (a > 0)).mean(0)), "batch size"),
         (lambda dh, a, g: dh * g * (a > 0), "wrong count"),
+        (lambda dh, a, g: ((dh * a * (a > 0)).sum(0), dh * g * (a > 0)), "order"),
     ],
     "border": [
         (lambda W, b: ((W[0, 0] - W[0, 1]) / (W[1, 0] - W[1, 1]), 0), "sign"),
@@ -107,6 +108,10 @@ WRONG = {
     ],
     "cosine_table": [
         (lambda a, b: a @ b.T / np.outer(norm(a, axis=1), norm(b, axis=1)), "not finite"),
+        (
+            lambda a, b: a @ b.T / np.outer(norm(a, axis=1) + 1e-8, norm(b, axis=1) + 1e-8),
+            "extremes",
+        ),
         (lambda a, b: text.unit_rows(b) @ text.unit_rows(a).T, "transposed"),
     ],
     "cosine_gradient": [
@@ -128,6 +133,7 @@ WRONG = {
     ],
     "with_temperature": [
         (lambda y, T: nn.softmax(y / T), "not logits"),
+        (lambda y, T: (p := (y / y.max()) ** (1 / T)) / p.sum(1, keepdims=True), "not finite"),
         (lambda y, T: y ** (1 / T) / (y ** (1 / T)).sum(1, keepdims=True), "not finite"),
         (lambda y, T: y ** (1 / T) / (y ** (1 / T)).sum(0), "axis"),
     ],
@@ -146,6 +152,10 @@ WRONG = {
     "epoch_to_keep": [
         (lambda losses, patience: np.argmin(losses), "best of all epochs"),
         (too_patient, "too long"),
+        (
+            lambda losses, p: too_patient(losses, p - 1) if p < len(losses) else len(losses) - 1,
+            "values",
+        ),
     ],
     "smoothed_backward": [
         (smoothed, "batch size"),

@@ -1,0 +1,44 @@
+"""From a path to bytes, within a limit, and from bytes to text."""
+
+import gzip
+import zlib
+from pathlib import Path
+
+import chardet
+
+# What editors and spreadsheets save. Rarer candidates only make the detector guess worse.
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "euc-jp"]
+ENCODINGS += ["gb18030", "cp949", "big5", *(f"cp{page}" for page in range(1250, 1257))]
+
+
+def check_size(path: Path, size: int, limit: int) -> None:
+    if size > limit:
+        raise ValueError(f"{path.name} holds more than the limit of {limit / 1e6:g} MB: use a part")
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    check_size(path, path.stat().st_size, limit)
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            data = file.read(limit + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise ValueError(f"{path.name} is not a sound .gz file: {error}") from error
+    check_size(path, len(data), limit)
+    return data
+
+
+def decode(path: Path, data: bytes, encoding: str | None) -> tuple[str, str]:
+    """Return the text, with plain line ends, and the name of its encoding."""
+    encoding = (
+        encoding
+        or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"]
+    )
+    try:
+        text = data.decode(encoding) if encoding else "\0"
+    except UnicodeDecodeError as error:
+        raise ValueError(
+            f"{path.name} is not {encoding} at byte {error.start}: set encoding="
+        ) from error
+    if encoding is None or "\0" in text:
+        raise ValueError(f"{path.name} is a binary file, not text")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), encoding.lower()

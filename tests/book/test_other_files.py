@@ -1,0 +1,42 @@
+"""Chapters 12 and 13, run as a reader would on small and awkward files."""
+
+from pathlib import Path
+
+import nbformat
+
+from helpers import datasets
+from tools.refresh import execute
+
+CHAPTERS = Path(__file__).parents[2] / "chapters"
+
+
+def run(name, folder, settings):
+    notebook = nbformat.read(CHAPTERS / name, as_version=4)
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    code[0].source += f"\n{settings}"
+    execute(notebook, folder)
+    outputs = [output for cell in code for output in cell.outputs]
+    assert [output.text for output in outputs if output.get("name") == "stderr"] == []
+    return "".join(output.get("text", "") for output in outputs)
+
+
+def test_a_tiny_table_with_nothing_to_learn(tmp_path):
+    rows = [f"0,1;2,5;{kind}" for kind in ["$\\x$", "=猫", "\U00013000"] * 3]
+    (tmp_path / "t.csv").write_text("\n".join(["a;b;kind", *rows]), encoding="utf-16")
+    (tmp_path / "new.csv").write_text("b,a\n1.5,2.5\n")
+    printed = run(
+        "12_your_own_table.ipynb", tmp_path, "PATH, LABEL, NEW_ROWS = 't.csv', None, 'new.csv'"
+    )
+    assert "does not show that the network beats the baseline" in printed
+    assert len((tmp_path / "output/new.predictions.csv").read_bytes().splitlines()) == 2
+
+
+def test_a_small_folder_of_english(tmp_path):
+    (tmp_path / "texts").mkdir()
+    for name, address in zip("ab", datasets.state_of_the_union(), strict=False):
+        (tmp_path / f"texts/{name}.txt").write_text(
+            address[:2500] + " $x$ <b>" * 5, encoding="utf-8"
+        )
+    printed = run("13_your_own_text.ipynb", tmp_path, "PATH, QUERIES = 'texts', ['Thee', '$', '<']")
+    assert "did you mean 'the'" in printed
+    assert (tmp_path / "output/texts.vectors.txt").exists()

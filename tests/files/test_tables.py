@@ -1,0 +1,128 @@
+import gzip
+
+import numpy as np
+import pytest
+
+from helpers import datasets, files
+from helpers.files import grid
+
+KINDS = "aaabbbaaabbb"
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(content=None, separator=",", **columns):
+        rows = [columns, *zip(*columns.values(), strict=True)]
+        content = "\n".join(separator.join(map(str, row)) for row in rows) if columns else content
+        (tmp_path / "t.csv").write_bytes(
+            content if isinstance(content, bytes) else content.encode()
+        )
+        return tmp_path / "t.csv"
+
+    return save
+
+
+def test_penguins():
+    with pytest.raises(
+        ValueError, match=r"'year' is numeric.*\['species', 'island', 'sex', 'year'\]"
+    ):
+        files.read_table(datasets.PENGUINS)
+    table = files.read_table(datasets.PENGUINS, "Species")
+    assert np.bincount(table.y).tolist() == [146, 68, 119]
+    assert table.x[0].tolist() == [0, 0, 1, 39.1, 18.7, 181, 3750, 0, 1, 2007]
+    assert table.left_out[0].startswith("11 row(s) with a missing value")
+    assert len(files.read_table(datasets.PENGUINS, 0, ["body_mass_g", 1]).x) == 342
+
+
+def test_ids_and_free_text_are_reported_and_features_overrides(save):
+    path = save(
+        n=range(12), user_id=[7, 3, 9] * 4, who="cdefghijklmn", x=[0.5, "?"] + [1.5] * 10, y=KINDS
+    )
+    table = files.read_table(path)
+    assert table.feature_names == ["x"]
+    assert table.left_out == [
+        "column 'n': row numbers or ids",
+        "column 'user_id': row numbers or ids",
+        "column 'who': text with 12 distinct values",
+        "1 row(s) with a missing value: 1 in 'x'",
+    ]
+    assert files.read_table(path, features=["n", "who"]).x.shape == (12, 13)
+
+
+@pytest.mark.parametrize(("cell", "separator"), [('"1,234"', ","), ("1,234", ";"), ("1.234", ";")])
+def test_a_mark_that_could_be_either_is_an_error_until_settled(cell, separator, save):
+    path = save(x=[5, cell] * 6, y=KINDS, separator=separator)
+    with pytest.raises(ValueError, match=r"row 3, column 'x'.*decimal="):
+        files.read_table(path)
+    assert {files.read_table(path, decimal=mark).x[1, 0] for mark in ".,"} == {1234, 1.234}
+
+
+def test_other_numbers_settle_the_mark(save):
+    assert files.read_table(save(x=[0.5, '"1,234"'] * 6, y=KINDS)).x[1, 0] == 1234
+    assert files.read_table(save(x=["0,5", "1.234"] * 6, y=KINDS, separator=";")).x[1, 0] == 1234
+
+
+@pytest.mark.parametrize("row", [1, 2, 900])
+@pytest.mark.parametrize("word", ["oops", "inf", "5 cm"])
+def test_a_stray_word_is_named_wherever_it_is(row, word, save):
+    lines = [f"{word if i == row else i % 7},{i / 8},{'ab'[i % 2]}" for i in range(1, 1000)]
+    with pytest.raises(ValueError, match=f"row {row}, column 'column 1': '{word}' is not a number"):
+        files.read_table(save("\n".join(lines)))
+
+
+def test_a_first_row_of_a_rare_class_is_not_taken_for_a_header(save):
+    with pytest.raises(ValueError, match="class 'c' of 'column 2' has 1 complete row"):
+        files.read_table(save("0.5,c\n" + "1.5,a\n2.5,b\n" * 5))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        ("\n \n# nothing\n", "is empty"),
+        ("a,b,c\n", "no rows of data"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "binary"),
+        ("x\n1\n2\n3\n", "no columns"),
+        ("x,y\n" + "1.5,a\n" * 9, r"two classes, but 'y' has only \['a'\]"),
+        ("x,y\n" + "1.5,a\n" * 9 + "2.5,b\n", "class 'b' .* too few to split"),
+        ("k,y\n" + "".join(f"{'ab'[i % 2]},{i}.5\n" for i in range(30)), r"continuous.*\['k'\]"),
+        ("x,y\n" + "1.5,a\n2.5,b\n" * 5 + "1,5,a\n" + "2.5,b\n", "uneven row.*line 12"),
+        ("x,y\n" + "1,5,a\n" + "1.5,a\n2.5,b\n" * 5, "uneven row.*line 2"),
+        ('x,y\n1.5,"a\n' + "1.5,a\n2.5,b\n" * 5, "uneven row|quotation"),
+    ],
+)
+def test_a_hopeless_file_gets_its_cause(content, message, save):
+    with pytest.raises(ValueError, match=message):
+        files.read_table(save(content))
+
+
+def test_wrong_columns_are_named():
+    with pytest.raises(ValueError, match=r"no column 'kind': the columns are \['species'"):
+        files.read_table(datasets.PENGUINS, "kind")
+    with pytest.raises(ValueError, match="cannot be a feature too"):
+        files.read_table(datasets.PENGUINS, "species", ["species"])
+
+
+def test_the_limit_holds_before_and_after_unpacking(tmp_path, monkeypatch):
+    with (tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(200_000_001)
+    with pytest.raises(ValueError, match="limit of 200 MB"):
+        files.read_table(tmp_path / "huge.csv")
+    monkeypatch.setattr(grid, "LIMIT", 1000)
+    (tmp_path / "t.csv.gz").write_bytes(gzip.compress(b"1,a\n" * 1000))
+    with pytest.raises(ValueError, match="limit"):
+        files.read_table(tmp_path / "t.csv.gz")
+
+
+def test_new_rows_are_matched_by_name_and_keep_their_place(save):
+    columns = {"size": [], "colour": ["blue", "red"]}
+    x, rows = files.read_rows(save("Colour,note,size\nRED,,1.5\n\nblue,hi,\nred,,\n"), columns)
+    np.testing.assert_array_equal(x, [[1.5, 0, 1], [np.nan, 1, 0], [np.nan, 0, 1]])
+    assert rows.tolist() == [2, 4, 5]
+    assert files.read_rows(save("size,colour\n2,red"), columns)[0].tolist() == [[2, 0, 1]]
+    with pytest.raises(ValueError, match=r"row 3, column 'colour': 'pink' is not one of"):
+        files.read_rows(save("size,colour\n2,red\n3,pink"), columns)
+
+
+def test_new_rows_of_a_single_feature(save):
+    assert files.read_rows(save("size\n2.5\n3\n"), {"size": []})[0].tolist() == [[2.5], [3]]

@@ -1,0 +1,34 @@
+import pytest
+
+from helpers.cli import main
+
+
+def test_init_writes_the_book(tmp_path):
+    main(["init", str(tmp_path / "new/book")])
+    for name in [
+        "_config.yml",
+        "_toc.yml",
+        "chapters/01_iris_mlp.ipynb",
+        "chapters/_static/book.css",
+    ]:
+        assert (tmp_path / "new/book" / name).is_file()
+    assert not (tmp_path / "new/book/chapters/output").exists()
+
+
+@pytest.mark.parametrize("name", ["chapters/05_rnn_cell.ipynb", "chapters", "chapters/_static"])
+def test_init_writes_nothing_if_anything_is_in_the_way(name, tmp_path):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(SystemExit, match="nothing was written"):
+        main(["init", str(tmp_path)])
+    assert [path.read_text() for path in tmp_path.rglob("*") if path.is_file()] == ["mine"]
+
+
+def test_build_needs_a_book_and_fails_on_a_broken_link(tmp_path):
+    with pytest.raises(SystemExit, match="holds no book"):
+        main(["build", str(tmp_path)])
+    (tmp_path / "_config.yml").write_text("title: A book")
+    (tmp_path / "_toc.yml").write_text("format: jb-book\nroot: index")
+    (tmp_path / "index.md").write_text("# A book\n\n[gone](gone.md)")
+    with pytest.raises(SystemExit, match="the site has problems"):
+        main(["build", str(tmp_path)])
