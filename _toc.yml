@@ -18,6 +18,7 @@ parts:
     chapters:
       - file: chapters/12_your_own_table
       - file: chapters/13_your_own_text
+      - file: chapters/14_porting
   - caption: Reference
     chapters:
       - file: chapters/reference

@@ -6,9 +6,14 @@ import platform
 
 import numpy as np
 
-from benchmarks import chapters, growth, peers
+from benchmarks import chapters, growth, peers, ports
 
-SECTIONS = {"chapters": chapters.report, "growth": growth.report, "peers": peers.report}
+SECTIONS = {
+    "chapters": chapters.report,
+    "growth": growth.report,
+    "peers": peers.report,
+    "ports": ports.report,
+}
 
 
 def main() -> None:

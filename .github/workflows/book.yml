@@ -19,6 +19,7 @@ jobs:
           python-version: "3.11"
           cache: pip
       - run: make test
+      - run: .ci/install
       - uses: actions/upload-pages-artifact@v3
         with:
           path: _build/html

@@ -6,7 +6,6 @@ import re
 import zipfile
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 import clevercsv
@@ -16,7 +15,7 @@ from helpers.files import cells
 from helpers.files.source import check_size, decode, read_bytes
 
 LIMIT = 200_000_000
-SAMPLE_ROWS = 200
+SAMPLE = 500  # lines that are looked at to find the layout
 
 
 @dataclass
@@ -31,58 +30,27 @@ def read_grid(path: Path, encoding: str | None, decimal: str | None, header: boo
     if decimal not in (None, ".", ","):
         raise ValueError(f'decimal must be "." or ",", but is {decimal!r}')
     data = read_bytes(path, LIMIT)
-    if path.suffix.lower() == ".xlsx":
-        text, encoding = _first_sheet(path, data), "xlsx"
-    else:
-        text, encoding = decode(path, data, encoding)
+    is_workbook = path.suffix.lower() == ".xlsx"
+    text, encoding = (
+        (_first_sheet(path, data), "xlsx") if is_workbook else decode(path, data, encoding)
+    )
     # Comments are blanked, not cut, so that rows keep their numbers.
     text, comments = re.subn(r"\n#(?:[ #].*)?(?=\n|\Z)", "\n", "\n" + text)
     text = text[1:]
-    lines = [
-        line[0].strip(" ")[:2000] for line in islice(re.finditer(r".*\S.*", text[: 10**6]), 60)
-    ]
-    if not lines:
-        raise ValueError(f"{path.name} is empty")
-    dialect = clevercsv.Detector().detect(re.sub(" +", " ", "\n".join(lines)), delimiters=",;\t| ")
-    separator = "," if encoding == "xlsx" else dialect.delimiter if dialect else ""
-    if not separator:
-        raise ValueError(f"{path.name} has no columns: separate them by commas, semicolons or tabs")
-
-    # The one rule: the data starts at the first row of the usual width that is over half full.
-    head = (
-        line.strip(" ") + "\n"
-        for line in text[: 10**7].split("\n", SAMPLE_ROWS * 5)[: SAMPLE_ROWS * 5]
-    )
-    reader = csv.reader(head, delimiter=separator, skipinitialspace=True)
+    lines = [line.strip(" ") + "\n" for line in text[: 10**7].split("\n", SAMPLE)[:SAMPLE]]
+    separator = "," if is_workbook else _separator(lines)
     try:
-        rows = [[cells.tidy(cell) for cell in row] for row in islice(reader, SAMPLE_ROWS)]
-    except csv.Error as error:
-        raise ValueError(f"{path.name} has a quotation mark that never closes") from error
-    filled = [sum(map(bool, row)) for row in rows]
-    if max(filled) < 2 or not any(filled):
-        raise ValueError(f"{path.name} is empty or has only one column")
-    width = Counter(
-        len(row) for row, n in zip(rows[::-1], filled[::-1], strict=True) if n > 1
-    ).most_common(1)[0][0]
-    half = max(1, max(n for row, n in zip(rows, filled, strict=True) if len(row) == width) / 2)
-    start = next(
-        i
-        for i, row in enumerate(rows)
-        if filled[i] > half
-        and width - 1 <= len(row) <= width + 1
-        and (len(row) == width or _is_names(row, width))
-    )
-    first, body = rows[start], [row for row in rows[start + 1 :] if len(row) == width and any(row)]
-    if len(first) < width:  # R leaves row names unnamed; others leave off a trailing separator
-        first = ["", *first] if any(row[-1] for row in body) else [*first, ""]
-    header = _is_header(first, body) if header is None else header
-    decimal = decimal or cells.decimal_mark(cell for row in body for cell in row)
-
-    try:
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        rows = [[cells.tidy(cell) for cell in row] for row in reader]
+        if not any(map(any, rows)):
+            raise ValueError(f"{path.name} is empty")
+        start, first, body, half = _find_block(rows)
+        header = _is_header(first, body) if header is None else header
+        decimal = decimal or cells.decimal_mark(cell for row in body[:100] for cell in row)
         frame = pd.read_csv(
             io.BytesIO(text.encode()),
             sep=r"\s+" if separator == " " else separator,
-            names=range(width),
+            names=range(max(map(len, [first, *rows[start:]]))),
             index_col=False,
             skiprows=start + header,
             skip_blank_lines=False,
@@ -93,37 +61,68 @@ def read_grid(path: Path, encoding: str | None, decimal: str | None, header: boo
             decimal=decimal or ("," if separator == ";" and "." in text else "."),
             low_memory=False,
         )
-    except pd.errors.ParserError as error:
+    except (csv.Error, pd.errors.ParserError) as error:
         raise ValueError(
-            f"{path.name} has an uneven row: {str(error).split(':')[-1].strip()}"
+            f"{path.name} has an uneven row or a stray quotation mark. {error}"
         ) from error
+
     frame.index += start + header + 1
-    names = [(first[i] if header else "") or f"column {i + 1}" for i in range(width)]
-    frame.columns = pd.Index(
-        [n if names.index(n) == i else f"{n} ({i + 1})" for i, n in enumerate(names)]
-    )
-    frame = frame.dropna(how="all")
-    full = frame.index[frame.count(axis=1) > half]
-    if full.empty:
+    filled = frame.count(axis=1)
+    if not (filled > half).any():
         raise ValueError(f"{path.name} has no rows of data")
+    end = filled.index[filled > half][-1]
     skipped = {
         "comment": comments,
-        "title": sum(map(bool, filled[:start])),
-        "footer": int((frame.index > full[-1]).sum()),
+        "title": sum(map(any, rows[:start])),
+        "footer": (filled.loc[end + 1 :] > 0).sum(),
     }
-    notes = [f"{count} {kind} line(s)" for kind, count in skipped.items() if count]
-    frame = frame.loc[: full[-1]]
-    unused = [
-        name
-        for i, name in enumerate(frame)
-        if not (header and first[i]) and not frame[name].count()
-    ]
-    return Grid(frame.drop(columns=unused), encoding, decimal, notes)
+    frame = frame[(filled > 0) & (frame.index <= end)]
+    if len(uneven := frame.iloc[:, len(first) :].dropna(how="all").index):
+        raise ValueError(
+            f"{path.name} has an uneven row: line {uneven[0]} has over {len(first)} cells"
+        )
+
+    names = {
+        i: (header and name) or f"column {i + 1}"
+        for i, name in enumerate(first)
+        if (header and name) or frame[i].count()
+    }
+    uses = Counter(names.values())
+    frame = frame[list(names)].set_axis(
+        [n if uses[n] == 1 else f"{n} ({i + 1})" for i, n in names.items()], axis=1
+    )
+    return Grid(
+        frame, encoding, decimal, [f"{n} {kind} line(s)" for kind, n in skipped.items() if n]
+    )
 
 
-def _is_names(row: list[str], width: int) -> bool:
-    """Could a row that is one cell off the usual width still be the header?"""
-    return not any(map(cells.is_number, row)) and (len(row) < width or not row[-1]) and len(row) > 2
+def _separator(lines: list[str]) -> str:
+    sample = [re.sub(" +", " ", line[:2000].rstrip("\n")) for line in lines if line.strip()][:60]
+    dialect = (
+        clevercsv.Detector().detect("\n".join(sample), delimiters=",;\t| ") if sample else None
+    )
+    return (dialect and dialect.delimiter) or ","
+
+
+def _find_block(rows: list[list[str]]) -> tuple[int, list[str], list[list[str]], float]:
+    """The one rule: the data starts at the first row of the usual width that is over half full.
+
+    Returns that row's position, the row, the rows after it, and how many cells "half full" is.
+    """
+    width = Counter(len(row) for row in reversed(rows) if any(row)).most_common(1)[0][0]
+    most = max(sum(map(bool, row)) for row in rows if len(row) == width)
+
+    def starts(row: list[str]) -> bool:
+        # A header may lack a name for R's row names, or differ by a trailing separator.
+        nearly = len(row) == width - 1 or (len(row) == width + 1 and not row[-1])
+        fits = len(row) == width or (nearly and len(row) > 2 and not any(map(cells.is_number, row)))
+        return fits and sum(map(bool, row)) > most / 2
+
+    start = next(i for i, row in enumerate(rows) if starts(row))
+    first, body = rows[start], [row for row in rows[start + 1 :] if len(row) == width and any(row)]
+    if len(first) < width:
+        first = ["", *first] if any(row[-1] for row in body) else [*first, ""]
+    return start, first[:width], body, most / 2
 
 
 def _is_header(first: list[str], body: list[list[str]]) -> bool:

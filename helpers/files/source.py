@@ -1,7 +1,9 @@
 """From a path to bytes, within a limit, and from bytes to text."""
 
 import gzip
+import io
 import zlib
+from itertools import islice
 from pathlib import Path
 
 import chardet
@@ -29,9 +31,13 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 def decode(path: Path, data: bytes, encoding: str | None) -> tuple[str, str]:
     """Return the text, with plain line ends, and the name of its encoding."""
+    # Only lines that are not plain ASCII hold any clue, and rows of numbers would drown it.
+    clues = (
+        b"".join(islice((line for line in io.BytesIO(data) if not line.isascii()), 2000)) or data
+    )
     encoding = (
         encoding
-        or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"]
+        or chardet.detect(clues, max_bytes=len(clues) + 1, include_encodings=ENCODINGS)["encoding"]
     )
     try:
         text = data.decode(encoding) if encoding else "\0"

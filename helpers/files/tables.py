@@ -45,6 +45,8 @@ def read_table(
     grid = read_grid(Path(path).expanduser(), encoding, decimal, header)
     frame, left_out = grid.frame, grid.notes
     names = list(frame.columns)
+    if len(names) < 2:
+        raise ValueError(f"only one column was found, {names}: separate them by commas or tabs")
     target = parse(frame[_find(-1 if label is None else label, names)], grid.decimal, as_text=True)
     labelled = ~np.isnan(target.values)
     wanted = [name for name in names if name != target.name]

@@ -13,17 +13,15 @@ def drawable(labels: Sequence[str]) -> list[str]:
     """
     families = list(mpl.rcParams["font.family"])
     missing = {ord(character) for label in labels for character in label}
-    installed = sorted(
-        {font.name for font in font_manager.fontManager.ttflist if font.weight == 400}
-    )
-    for family in [*families, *installed]:
-        if missing and "Last Resort" not in family:  # that font's glyphs are the boxes
-            font = font_manager.get_font(
-                font_manager.findfont(font_manager.FontProperties([family]))
-            )
-            if covered := missing.intersection(font.get_charmap()):
-                missing -= covered
-                families += [family] * (family not in families)
+    regular = [
+        f for f in font_manager.fontManager.ttflist if (f.weight, f.style) == (400, "normal")
+    ]
+    for font in sorted(regular, key=lambda f: (f.name not in families, f.name)):
+        if missing and "Last Resort" not in font.name:  # that font's glyphs are the boxes
+            covered = missing.intersection(font_manager.get_font(font.fname).get_charmap())
+            missing -= covered
+            if covered and font.name not in families:
+                families.append(font.name)
     mpl.rcParams["font.family"] = families
     return [
         label if missing.isdisjoint(map(ord, label)) else f"[{i}]"

@@ -38,5 +38,5 @@ def test_a_small_folder_of_english(tmp_path):
             address[:2500] + " $x$ <b>" * 5, encoding="utf-8"
         )
     printed = run("13_your_own_text.ipynb", tmp_path, "PATH, QUERIES = 'texts', ['Thee', '$', '<']")
-    assert "did you mean 'the'" in printed
+    assert "'thee' is not in the vocabulary; did you mean" in printed
     assert (tmp_path / "output/texts.vectors.txt").exists()

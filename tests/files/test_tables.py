@@ -82,7 +82,7 @@ def test_a_first_row_of_a_rare_class_is_not_taken_for_a_header(save):
         ("\n \n# nothing\n", "is empty"),
         ("a,b,c\n", "no rows of data"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "binary"),
-        ("x\n1\n2\n3\n", "no columns"),
+        ("x\n1\n2\n3\n", "only one column"),
         ("x,y\n" + "1.5,a\n" * 9, r"two classes, but 'y' has only \['a'\]"),
         ("x,y\n" + "1.5,a\n" * 9 + "2.5,b\n", "class 'b' .* too few to split"),
         ("k,y\n" + "".join(f"{'ab'[i % 2]},{i}.5\n" for i in range(30)), r"continuous.*\['k'\]"),
@@ -116,8 +116,8 @@ def test_the_limit_holds_before_and_after_unpacking(tmp_path, monkeypatch):
 
 def test_new_rows_are_matched_by_name_and_keep_their_place(save):
     columns = {"size": [], "colour": ["blue", "red"]}
-    x, rows = files.read_rows(save("Colour,note,size\nRED,,1.5\n\nblue,hi,\nred,,\n"), columns)
-    np.testing.assert_array_equal(x, [[1.5, 0, 1], [np.nan, 1, 0], [np.nan, 0, 1]])
+    x, rows = files.read_rows(save("Colour,note,size\nRED,,1.5\n\nred,,\nblue,hi,\n"), columns)
+    np.testing.assert_array_equal(x, [[1.5, 0, 1], [np.nan, 0, 1], [np.nan, 1, 0]])
     assert rows.tolist() == [2, 4, 5]
     assert files.read_rows(save("size,colour\n2,red"), columns)[0].tolist() == [[2, 0, 1]]
     with pytest.raises(ValueError, match=r"row 3, column 'colour': 'pink' is not one of"):
