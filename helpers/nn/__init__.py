@@ -8,10 +8,10 @@ from helpers.nn.gradcheck import (
     compare_gradients,
     numerical_gradient,
 )
-from helpers.nn.layers import Affine, ReLU, Sequential, Sigmoid, Tanh
+from helpers.nn.layers import Affine, Dropout, Embedding, ReLU, Sequential, Sigmoid, Tanh
 from helpers.nn.losses import SoftmaxCrossEntropy, one_hot, softmax
 from helpers.nn.models import TwoLayerNet, he_normal
-from helpers.nn.optimisers import SGD, Adam, Optimiser, clip_gradients
+from helpers.nn.optimisers import SGD, Adam, Optimiser, clip_gradients, ramp
 from helpers.nn.recurrent import RNN, RNNCell
 from helpers.nn.training import History, accuracy, batches, check_loss, fit, mean_loss, predict
 
@@ -21,6 +21,8 @@ __all__ = [
     "Adam",
     "Affine",
     "Diagnosis",
+    "Dropout",
+    "Embedding",
     "GradientReport",
     "History",
     "Layer",
@@ -47,5 +49,6 @@ __all__ = [
     "numerical_gradient",
     "one_hot",
     "predict",
+    "ramp",
     "softmax",
 ]

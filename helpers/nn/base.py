@@ -1,11 +1,14 @@
 """What every layer has in common: parameters, and the memory of one forward pass."""
 
 from collections.abc import Iterator
-from typing import Any
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any, TypeVar
 
 import numpy as np
 
 from helpers.arrays import Array, as_float, check_shape
+
+Part = TypeVar("Part")
 
 
 class Parameter:
@@ -25,6 +28,7 @@ class Layer:
     """A step of a network, with a `forward` pass and the matching `backward` pass."""
 
     _memory: tuple[Any, ...] | None = None
+    is_training = False  #: True only inside `with layer.training():`.
 
     def forward(self, *inputs: Any, **options: Any) -> Any:
         """Compute the output, and remember what `backward` will need."""
@@ -52,6 +56,14 @@ class Layer:
         self._memory = None
         return memory
 
+    def training(self) -> AbstractContextManager[None]:
+        """Switch dropout on, here and in the layers inside, for the length of a `with` block."""
+        return training_mode(self.find(Layer))
+
+    def find(self, kind: type[Part]) -> list[Part]:
+        """Return everything of this kind that the layer is or holds, at any depth."""
+        return [part for _, part in _parts(self, "") if isinstance(part, kind)]
+
     def named_parameters(self) -> dict[str, Parameter]:
         """Return the parameters of this layer and the layers in it, a shared one once."""
         names: dict[Parameter, str] = {}
@@ -63,6 +75,18 @@ class Layer:
     def parameters(self) -> list[Parameter]:
         """Return `named_parameters` without the names, ready for an optimiser."""
         return list(self.named_parameters().values())
+
+
+@contextmanager
+def training_mode(layers: list[Layer]) -> Iterator[None]:
+    switched = [layer for layer in layers if not layer.is_training]
+    for layer in switched:
+        layer.is_training = True
+    try:
+        yield
+    finally:
+        for layer in switched:
+            layer.is_training = False
 
 
 def _parts(owner: object, path: str) -> Iterator[tuple[str, object]]:

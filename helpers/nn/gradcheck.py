@@ -97,8 +97,13 @@ def check_gradients(
     layer, inputs = _in_float64(layer, inputs)
     parameters = layer.named_parameters()
 
+    draws = [(g.bit_generator, g.bit_generator.state) for g in layer.find(np.random.Generator)]
+
     def forward() -> Array:
-        output: Array = layer.forward(*(x.copy() for x in inputs))
+        for generator, state in draws:
+            generator.state = state  # dropout must drop the same entries every time
+        with layer.training():
+            output: Array = layer.forward(*(x.copy() for x in inputs))
         return output
 
     # A random weighted sum of the outputs stands in for a loss. Its gradient is the weights.

@@ -1,8 +1,8 @@
-"""The affine layer, the activations, and a way to chain layers."""
+"""The basic layers, and a way to chain them."""
 
 import numpy as np
 
-from helpers.arrays import Array, check_shape
+from helpers.arrays import Array, check_ids, check_shape
 from helpers.nn.base import Layer, Parameter, as_parameter
 
 
@@ -29,6 +29,49 @@ class Affine(Layer):
         self.W.grad += rows.T @ dy  # (D, N) @ (N, H)
         self.b.grad += dy.sum(axis=0)  # b was added to every row, so every row reports back
         return (dy @ self.W.value.T).reshape(*y.shape[:-1], D)
+
+
+class Embedding(Layer):
+    """Looks up a row of W (V, D) for each id: a one-hot product, without the zeros."""
+
+    def __init__(self, W: Array | Parameter) -> None:
+        self.W = as_parameter(W)
+        check_shape("W", self.W.value, ("V", "D"))
+
+    def forward(self, ids: Array) -> Array:
+        """Take ids of any shape, and return (..., D)."""
+        check_ids("ids", ids, len(self.W.value))
+        y: Array = self.W.value[ids]
+        self.remember(y, ids)
+        return y
+
+    def backward(self, dy: Array) -> None:
+        """Add to `W.grad`. Ids cannot be nudged, so there is no gradient to return."""
+        _, ids = self.recall(dy)
+        np.add.at(self.W.grad, ids, dy)  # grad[ids] += dy would count a repeated id once
+
+
+class Dropout(Layer):
+    """While training, zeroes a random `share` of the entries and scales up the rest to match."""
+
+    def __init__(self, share: float, rng: np.random.Generator) -> None:
+        if not 0 <= share < 1:
+            raise ValueError(f"share must be at least 0 and below 1, but is {share}")
+        self.share, self.rng = share, rng
+
+    def forward(self, x: Array) -> Array:
+        factors: Array | float = 1.0
+        if self.is_training and self.share:
+            kept = self.rng.random(x.shape, np.float32) >= self.share
+            factors = kept.astype(np.result_type(x, 1.0)) / (1 - self.share)
+        y: Array = x * factors
+        self.remember(y, factors)
+        return y
+
+    def backward(self, dy: Array) -> Array:
+        _, factors = self.recall(dy)
+        dx: Array = dy * factors
+        return dx
 
 
 class ReLU(Layer):

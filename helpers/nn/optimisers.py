@@ -29,13 +29,14 @@ class Optimiser:
         for parameter in self.parameters:
             parameter.grad.fill(0)
 
-    def step(self) -> None:
-        """Move every parameter once."""
+    def step(self, factor: float = 1) -> None:
+        """Move every parameter once, at `factor` times the rate."""
         self.steps += 1
+        rate = self.rate * factor
         for parameter in self.parameters:
             if self.weight_decay and parameter.value.ndim > 1:
-                parameter.value *= 1 - self.rate * self.weight_decay
-            parameter.value -= self.rate * self._direction(parameter)
+                parameter.value *= 1 - rate * self.weight_decay
+            parameter.value -= rate * self._direction(parameter)
 
     def _direction(self, parameter: Parameter) -> Array:
         raise NotImplementedError
@@ -95,6 +96,14 @@ class Adam(Optimiser):
 def _check_share(name: str, value: float) -> None:
     if not 0 <= value < 1:
         raise ValueError(f"{name} must be at least 0 and below 1, but is {value}")
+
+
+def ramp(done: float) -> float:
+    """A schedule for the rate: up from 0 over the first twentieth of training, then down to 0.
+
+    `done` is the share of training completed. The result multiplies the rate.
+    """
+    return min(done / 0.05, (1 - done) / 0.95)
 
 
 def clip_gradients(parameters: Iterable[Parameter], max_norm: float) -> float:

@@ -1,12 +1,13 @@
 """The training loop, and the measure of a trained classifier."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from helpers.arrays import Array, check_ids, check_positive, check_shape
-from helpers.nn.base import Layer, Parameter
+from helpers.nn.base import Layer, Parameter, training_mode
 from helpers.nn.losses import SoftmaxCrossEntropy
 from helpers.nn.optimisers import Optimiser, clip_gradients
 from helpers.notebook import progress
@@ -47,6 +48,7 @@ def fit(
     criterion: Layer | None = None,
     max_norm: float | None = None,
     patience: int | None = None,
+    schedule: Callable[[float], float] = lambda done: 1,
 ) -> History:
     """Train a classifier on softmax cross-entropy, or on another loss layer, `criterion`.
 
@@ -54,6 +56,7 @@ def fit(
     each epoch, and the last batch may be smaller. `validation` is a pair `(x, labels)`.
     With `max_norm`, gradients are clipped to it. With `patience`, training stops once that many
     epochs in a row fail to lower the validation loss, and the best epoch's weights are put back.
+    `schedule`, such as `ramp`, turns the share of training done into a factor for the rate.
     """
     check_labels(x, labels)
     check_positive("epochs", epochs)
@@ -64,18 +67,20 @@ def fit(
 
     best: list[tuple[Parameter, Array]] = []
     criterion, history, step = criterion or SoftmaxCrossEntropy(), History(), 0
-    for _ in progress(range(epochs), "epochs"):
-        total = 0.0
-        for x_batch, label_batch in batches(x, labels, batch_size, rng):
-            step += 1
-            loss = criterion.forward(model.forward(x_batch), label_batch)
-            check_loss(loss, step)
-            optimiser.zero_grad()
-            model.backward(criterion.backward())
-            if max_norm is not None:
-                clip_gradients(optimiser.parameters, max_norm)
-            optimiser.step()
-            total += loss * len(x_batch)
+    layers = model.find(Layer)  # once: finding them costs as much as a small step
+    for epoch in progress(range(epochs), "epochs"):
+        total, dealt = 0.0, batches(x, labels, batch_size, rng)
+        with training_mode(layers):
+            for position, (x_batch, label_batch) in enumerate(dealt):
+                step += 1
+                loss = criterion.forward(model.forward(x_batch), label_batch)
+                check_loss(loss, step)
+                optimiser.zero_grad()
+                model.backward(criterion.backward())
+                if max_norm is not None:
+                    clip_gradients(optimiser.parameters, max_norm)
+                optimiser.step(schedule((epoch + (position + 0.5) / len(dealt)) / epochs))
+                total += loss * len(x_batch)
         history.loss.append(total / len(x))
         if validation is not None:
             history.validation_loss.append(mean_loss(model, *validation, criterion))

@@ -22,6 +22,8 @@ def cases(rng, N, T, D, H, dtype=np.float64):
     return {
         "Affine": (nn.Affine(r(D, H), r(H)), r(N, D)),
         "Affine over time": (nn.Affine(r(D, H), r(H)), r(N, T, D)),
+        "Dropout": (nn.Dropout(0.4, rng), r(N, D)),
+        "Embedding": (nn.Embedding(r(H, D)), rng.integers(H, size=(N, T))),
         "ReLU": (nn.ReLU(), r(N, D)),
         "Sigmoid": (nn.Sigmoid(), r(N, D)),
         "Tanh": (nn.Tanh(), r(N, T, D)),
@@ -68,6 +70,7 @@ def test_dtype_is_kept_and_arguments_are_not_changed(name, dtype, rng):
         array.flags.writeable = False
     returned = layer.backward(*gradients)
     results = [*gradients, *(returned if isinstance(returned, tuple) else [returned])]
+    results = [array for array in results if array is not None]
     assert {array.dtype for array in results + [p.grad for p in layer.parameters()]} == {
         np.dtype(dtype)
     }

@@ -36,3 +36,19 @@ def test_wrong_shapes_name_both_shapes():
 def test_he_weights_keep_the_mean_square_through_relu(rng):
     h = np.maximum(rng.normal(size=(200, 300)) @ nn.he_normal(300, 400, rng), 0)
     assert np.mean(h**2) == pytest.approx(1, abs=0.05)
+
+
+def test_dropout_keeps_the_mean_and_is_on_only_while_training(rng):
+    model, x = nn.Sequential(nn.Dropout(0.75, rng)), np.ones((100, 200), np.float32)
+    with model.training():
+        y = model.forward(x)
+    assert (y.dtype, set(y.ravel())) == (np.float32, {0, 4})
+    assert y.mean() == pytest.approx(1, abs=0.05)
+    assert np.array_equal(model.forward(x), x)
+
+
+def test_embedding_adds_up_repeated_ids():
+    layer = nn.Embedding(np.array([[1], [2], [3]]))
+    assert layer.forward(np.array([2, 0, 2])).tolist() == [[3], [1], [3]]
+    layer.backward(np.array([[10], [20], [30]]))
+    assert layer.W.grad.tolist() == [[20], [0], [40]]

@@ -24,7 +24,7 @@ def assert_parity(torch, layer, inputs, peer):
     above = [np.random.default_rng(1).normal(size=output.shape)] if np.ndim(output) else []
     expected.backward(*map(torch.tensor, above))
     returned = layer.backward(*above)
-    gradients = list(returned) if isinstance(returned, tuple) else [returned]
+    gradients = list(returned) if isinstance(returned, tuple) else [returned] * len(floats)
     gradients += [parameter.grad for parameter in layer.parameters()]
     for gradient, tensor in zip(gradients, tensors, strict=True):
         np.testing.assert_allclose(gradient, tensor.grad, atol=1e-12)
@@ -86,3 +86,18 @@ def test_optimisers(torch, ours, theirs, options, rng):
         for optimiser in pair:
             optimiser.step()
     np.testing.assert_allclose(parameter.value, tensor, atol=1e-12)
+
+
+def test_embedding(torch, rng):
+    ids = rng.integers(H, size=(N, T))
+    lookup = torch.nn.functional.embedding
+    assert_parity(
+        torch, nn.Embedding(rng.normal(size=(H, D))), [ids], lambda W: lookup(torch.tensor(ids), W)
+    )
+
+
+def test_dropout_scales_what_it_keeps_as_torch_does(torch, rng):
+    layer = nn.Dropout(0.2, rng)
+    with layer.training():
+        ours = layer.forward(np.ones(999))
+    np.testing.assert_allclose(np.unique(ours), torch.dropout(torch.ones(999), 0.2, True).unique())

@@ -108,3 +108,17 @@ def test_early_stopping_puts_the_best_weights_back(rng):
     history = fit(model, x, labels, epochs=500, validation=misleading, patience=5)
     assert len(history.loss) == np.argmin(history.validation_loss) + 1 + 5
     assert nn.mean_loss(model, *misleading) == min(history.validation_loss)
+
+
+def test_fit_drops_out_while_training_but_not_while_validating(rng):
+    data = datasets.spiral(rng)
+    model = nn.Sequential(nn.Dropout(0.9, rng), nn.Affine(5 * nn.he_normal(2, 3, rng), np.zeros(3)))
+    before = nn.mean_loss(model, *data)
+    history = fit(model, *data, epochs=1, validation=data, schedule=lambda done: 0)
+    assert history.loss[0] != before == history.validation_loss[0]
+
+
+def test_ramp():
+    assert [nn.ramp(done) for done in [0, 0.025, 0.05, 0.525, 1]] == pytest.approx(
+        [0, 0.5, 1, 0.5, 0]
+    )
