@@ -4,8 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-MISSING = ["", "?", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "NULL", "null"]
-_NUMBER = r"[+-]?(\d+|[1-9]\d{0,2}([%s ']\d{3})+|(?=[%s]\d))([%s]\d*)?([eE][+-]?\d+)?"
+MISSING = ["", "?", "-", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "NULL", "null"]
+_NUMBER = (
+    r"[+-]?[$€£¥]?(\d+|[1-9]\d{0,2}([%s ']\d{3})+|(?=[%s]\d))([%s]\d*)?([eE][+-]?\d+)?( ?[%%€])?"
+)
 NUMBER = {".": re.compile(_NUMBER % tuple(",..")), ",": re.compile(_NUMBER % tuple(".,,"))}
 
 

@@ -21,6 +21,9 @@ class Column:
     categories: list[str]
     problem: str = ""  # why it cannot be a feature; an error only if it is used as one
 
+    def word(self, value: float) -> str:
+        return self.categories[int(value)] if self.categories and value >= 0 else f"{value:.15g}"
+
     def distinct(self) -> Array:
         return np.unique(self.values[~np.isnan(self.values)])
 
@@ -33,7 +36,7 @@ class Column:
         return not self.categories and (len(found) > most or len(found) == len(self.values))
 
     def is_id(self) -> bool:
-        if re.search(r"(?i:(^|[\W_])id)$|[a-z]I[dD]$", self.name):
+        if re.search(r"(?i:(^|[\W_])id|[ _](no|nr))\.?$|^No\.?$|#$|[a-z]I[dD]$", self.name):
             return True
         found = self.values[~np.isnan(self.values)]
         if self.categories or len(found) < 6 or np.any(found % 1):

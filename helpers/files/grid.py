@@ -7,6 +7,7 @@ import zipfile
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 import clevercsv
 import pandas as pd
@@ -67,16 +68,20 @@ def read_grid(path: Path, encoding: str | None, decimal: str | None, header: boo
         ) from error
 
     frame.index += start + header + 1
-    filled = frame.count(axis=1)
-    if not (filled > half).any():
+    frame = frame.dropna(how="all")
+    footers = 0
+    while footers < min(len(frame), SAMPLE) and _is_footer(frame, footers + 1, half):
+        footers += 1
+    frame = frame.iloc[: len(frame) - footers]
+    if frame.empty:
         raise ValueError(f"{path.name} has no rows of data")
-    end = filled.index[filled > half][-1]
-    skipped = {
-        "comment": comments,
-        "title": sum(map(any, rows[:start])),
-        "footer": (filled.loc[end + 1 :] > 0).sum(),
-    }
-    frame = frame[(filled > 0) & (frame.index <= end)]
+    skipped = {"comment": comments, "title": sum(map(any, rows[:start])), "footer": footers}
+    if separator == " " and len(gaps := frame.index[frame[len(first) - 1].isna()]):
+        lines = text.split("\n")
+        if short := [row for row in gaps if len(lines[row - 1].split()) < len(first)]:
+            raise ValueError(
+                f"{path.name}, line {short[0]}: spaces cannot show which cell is empty. Write NA."
+            )
     if len(uneven := frame.iloc[:, len(first) :].dropna(how="all").index):
         raise ValueError(
             f"{path.name} has an uneven row: line {uneven[0]} has over {len(first)} cells"
@@ -110,19 +115,38 @@ def _find_block(rows: list[list[str]]) -> tuple[int, list[str], list[list[str]],
     Returns that row's position, the row, the rows after it, and how many cells "half full" is.
     """
     width = Counter(len(row) for row in reversed(rows) if any(row)).most_common(1)[0][0]
-    most = max(sum(map(bool, row)) for row in rows if len(row) == width)
+    half = median(sum(map(bool, row)) for row in rows if len(row) == width and any(row)) / 2
 
     def starts(row: list[str]) -> bool:
-        # A header may lack a name for R's row names, or differ by a trailing separator.
-        nearly = len(row) == width - 1 or (len(row) == width + 1 and not row[-1])
-        fits = len(row) == width or (nearly and len(row) > 2 and not any(map(cells.is_number, row)))
-        return fits and sum(map(bool, row)) > most / 2
+        # A header may lack a name for R's row names, or name a last column that rows leave off.
+        only_names = len(row) >= max(3, width - 1) and not any(map(cells.is_number, row))
+        return (len(row) == width or only_names) and sum(map(bool, row)) > half
 
-    start = next(i for i, row in enumerate(rows) if starts(row))
-    first, body = rows[start], [row for row in rows[start + 1 :] if len(row) == width and any(row)]
+    start, *later = (i for i, row in enumerate(rows) if starts(row))
+    body = [rows[i] for i in later]
+    # If the next row is all names and stands above numbers, then this one was only a title.
+    while (
+        len(body) > 1
+        and not any(map(cells.is_number, body[0]))
+        and any(map(cells.is_number, body[1]))
+        and _is_header(body[0], body[1:])
+    ):
+        start, body = later.pop(0), body[1:]
+    first = rows[start]
     if len(first) < width:
         first = ["", *first] if any(row[-1] for row in body) else [*first, ""]
-    return start, first[:width], body, most / 2
+    return start, first, [row for row in body if len(row) == width], half
+
+
+def _is_footer(frame: pd.DataFrame, from_end: int, half: float) -> bool:
+    """Is this row a few words with no number among them, or a row of totals?"""
+    row = frame.iloc[-from_end].dropna()
+    words = [cells.tidy(cell) for cell in row]
+    if re.fullmatch(
+        "(?i)(grand )?total|sum|mean|average|median|min|max|count|合計|平均", words[0].strip(":")
+    ):
+        return bool((frame[row.index[0]] == row.iloc[0]).sum() == 1)
+    return len(words) <= half and not any(map(cells.is_number, words))
 
 
 def _is_header(first: list[str], body: list[list[str]]) -> bool:

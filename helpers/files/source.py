@@ -19,7 +19,9 @@ def check_size(path: Path, size: int, limit: int) -> None:
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
-    check_size(path, path.stat().st_size, limit)
+    if path.is_dir():
+        raise ValueError(f"{path.name} is a folder: name one file in it")
+    check_size(path, path.resolve().stat().st_size, limit)
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             data = file.read(limit + 1)
@@ -45,6 +47,10 @@ def decode(path: Path, data: bytes, encoding: str | None) -> tuple[str, str]:
         raise ValueError(
             f"{path.name} is not {encoding} at byte {error.start}: set encoding="
         ) from error
+    except LookupError as error:
+        raise ValueError(
+            f"no encoding is called {encoding!r}: try cp1252, cp932 or utf-8"
+        ) from error
     if encoding is None or "\0" in text:
-        raise ValueError(f"{path.name} is a binary file, not text")
+        raise ValueError(f"{path.name} is a binary file. If it is text, set encoding=")
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), encoding.lower()

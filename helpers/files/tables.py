@@ -1,5 +1,6 @@
 """From a table in a file to samples and labels."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -78,7 +79,7 @@ def read_table(
     found, y, sizes = np.unique(
         target.values[labelled][complete], return_inverse=True, return_counts=True
     )
-    classes = [target.categories[int(v)] if target.categories else f"{v:.15g}" for v in found]
+    classes = [target.word(value) for value in found]
     if len(classes) < 2:
         raise ValueError(
             f"it takes two classes, but {target.name!r} has only {classes}. Left out: {left_out}"
@@ -87,7 +88,8 @@ def read_table(
         raise ValueError(
             f"class {classes[sizes.argmin()]!r} of {target.name!r} has {sizes.min()} "
             "complete row(s), too few to split. "
-            f"Each needs {SMALLEST_CLASS}: correct or remove it, or choose another label=."
+            f"Each needs {SMALLEST_CLASS}: correct or remove it, or choose another "
+            f"label=. Left out: {left_out}"
         )
     layout = {column.name: column.categories for column in columns}
     feature_names = [f"{name}={c}" if c else name for name in layout for c in layout[name] or [""]]
@@ -105,23 +107,26 @@ def read_rows(
 ) -> tuple[Array, Array]:
     """Read new rows, which need no label, as the features that a table's `columns` describes.
 
-    Returns the samples, with NaN where a value is missing, and their row numbers in the file.
+    Returns the samples, and their row numbers in the file. A missing value, or a category that
+    is not in `columns`, is NaN.
     """
+    if header is None and not any(re.fullmatch(r"column \d+", name) for name in columns):
+        header = True  # the columns can only be found by their names
     grid = read_grid(Path(path).expanduser(), encoding, decimal, header)
     parsed = []
     for name, known in columns.items():
         series = grid.frame[_find(name, list(grid.frame.columns))]
         column = parse(series, grid.decimal, as_text=bool(known))
-        place = {category.casefold(): index for index, category in enumerate(known)}
-        values = column.values.copy()
-        for value in column.distinct() if known or column.categories else []:
-            word = column.categories[int(value)] if column.categories else f"{value:.15g}"
-            if word.casefold() not in place:
-                row = series.index[column.values == value][0]
-                expected = f"one of {known}" if known else "a number"
-                raise ValueError(f"row {row}, column {name!r}: {word!r} is not {expected}")
-            values[column.values == value] = place[word.casefold()]
-        parsed.append(Column(name, values, known, column.problem))
+        if known:
+            place = {category.casefold(): index for index, category in enumerate(known)}
+            found, where = np.unique(column.values, return_inverse=True)
+            values = [place.get(column.word(value).casefold(), np.nan) for value in found]
+            column = Column(name, np.array(values, float)[where], known)
+        elif column.categories:
+            raise ValueError(
+                f"column {name!r} should hold numbers, but has {column.categories[:3]}"
+            )
+        parsed.append(column)
     return _stack(parsed), grid.frame.index.to_numpy()
 
 
@@ -156,10 +161,12 @@ def _check_label(target: Column, others: list[Column], named: bool) -> None:
 
 
 def _reason_to_leave_out(column: Column) -> str:
-    if np.isnan(column.values).all():
-        return "empty"
+    if 2 * np.isnan(column.values).sum() > len(column.values):
+        return "mostly empty"
+    if column.categories and all(re.match(r"\d+([-/.])\d+\1\d+", c) for c in column.categories):
+        return "dates"
     if column.is_id():
-        return "row numbers or ids"
+        return "looks like row numbers or ids"
     if column.categories and not column.has_few_values():
         return f"text with {len(column.categories)} distinct values"
     return ""

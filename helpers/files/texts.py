@@ -62,8 +62,8 @@ def _without_gutenberg(text: str) -> str:
 
 
 def _without_aozora(text: str) -> str:
-    # 《》 also quotes titles in Chinese, so it takes a reading in kana to mark a text as Aozora's.
-    if not re.search("［＃|\n底本：|《[ぁ-ヿ]+》", text):
+    # 《》 also quotes titles in Chinese, so it takes a kana reading of a kanji to mark Aozora's.
+    if not re.search("［＃|青空文庫作成ファイル|[一-鿿]《[ぁ-ヿ]+》", text):
         return text
     text = re.split(
         r"\n-{20,}\n\s*【テキスト中に現れる記号について】(?s:.*?)\n-{20,}\n", text, maxsplit=1

@@ -41,8 +41,8 @@ def test_ids_and_free_text_are_reported_and_features_overrides(save):
     table = files.read_table(path)
     assert table.feature_names == ["x"]
     assert table.left_out == [
-        "column 'n': row numbers or ids",
-        "column 'user_id': row numbers or ids",
+        "column 'n': looks like row numbers or ids",
+        "column 'user_id': looks like row numbers or ids",
         "column 'who': text with 12 distinct values",
         "1 row(s) with a missing value: 1 in 'x'",
     ]
@@ -120,9 +120,37 @@ def test_new_rows_are_matched_by_name_and_keep_their_place(save):
     np.testing.assert_array_equal(x, [[1.5, 0, 1], [np.nan, 0, 1], [np.nan, 1, 0]])
     assert rows.tolist() == [2, 4, 5]
     assert files.read_rows(save("size,colour\n2,red"), columns)[0].tolist() == [[2, 0, 1]]
-    with pytest.raises(ValueError, match=r"row 3, column 'colour': 'pink' is not one of"):
-        files.read_rows(save("size,colour\n2,red\n3,pink"), columns)
+    x, _ = files.read_rows(save("size,colour,kind,notes\n2,pink,,\n3,,,"), columns)
+    np.testing.assert_array_equal(x, [[2, np.nan, np.nan], [3, np.nan, np.nan]])
 
 
 def test_new_rows_of_a_single_feature(save):
     assert files.read_rows(save("size\n2.5\n3\n"), {"size": []})[0].tolist() == [[2.5], [3]]
+
+
+@pytest.mark.parametrize("end", [",,", ""])
+def test_sparse_notes_cost_no_rows(end, save):
+    rows = [
+        f"{i}.5,{kind}" + (",seen,again" if i in (2, 3) else end) for i, kind in enumerate(KINDS)
+    ]
+    table = files.read_table(save("\n".join(["x,y,note,more", *rows])), "y")
+    assert (table.x.shape, table.left_out[0]) == ((12, 1), "column 'note': mostly empty")
+
+
+def test_repeating_dates_are_not_categories(save):
+    table = files.read_table(save(day=["2024-01-05", "2024-01-06"] * 6, x=[0.5, 2] * 6, y=KINDS))
+    assert table.left_out == ["column 'day': dates"]
+
+
+def test_a_gap_between_spaces_is_not_guessed(save):
+    with pytest.raises(ValueError, match="line 8: spaces cannot show"):
+        files.read_table(
+            save("kind x y\n" + "a 1.5 2\nb 2.5 3\n" * 3 + "b     4\na 1.5 2\n"), "kind"
+        )
+
+
+def test_an_unknown_encoding_and_a_folder(tmp_path):
+    with pytest.raises(ValueError, match="no encoding is called 'ANSY'"):
+        files.read_table(datasets.PENGUINS, encoding="ANSY")
+    with pytest.raises(ValueError, match="is a folder"):
+        files.read_table(tmp_path)

@@ -49,7 +49,14 @@ def test_gutenberg(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "plain", ["a_b_c [Illustration]\n", "我读了《红楼梦》。", "a" * 300_000 + " café"], ids=len
+    "plain",
+    [
+        "a_b_c [Illustration]\n",
+        "我读了《红楼梦》。",
+        "私は《こころ》を読んだ。\n底本：岩波文庫\n本文。",
+        "a" * 300_000 + " café",
+    ],
+    ids=len,
 )
 def test_other_text_is_left_alone(plain, tmp_path):
     (tmp_path / "a.txt").write_bytes(plain.encode())
