@@ -6,13 +6,14 @@ import platform
 
 import numpy as np
 
-from benchmarks import chapters, growth, peers, ports
+from benchmarks import chapters, growth, language, peers, ports
 
 SECTIONS = {
     "chapters": chapters.report,
     "growth": growth.report,
     "peers": peers.report,
     "ports": ports.report,
+    "treebank": language.report,
 }
 
 

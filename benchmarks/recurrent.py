@@ -1,6 +1,7 @@
 """A recurrent layer forward and backward, from the same float32 weights."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -8,29 +9,34 @@ from benchmarks.race import Race, Run
 from helpers import nn
 
 
+def torch_twin(layer: nn.RNN | nn.LSTM) -> Any:
+    """Return PyTorch's layer of the same kind, with the same weights."""
+    import torch
+
+    Wx, Wh, b = (torch.tensor(parameter.value) for parameter in layer.parameters())
+    twin = getattr(torch.nn, type(layer).__name__)(len(Wx), len(Wh), batch_first=True)
+    twin.load_state_dict(dict(zip(twin.state_dict(), [Wx.T, Wh.T, b, 0 * b], strict=True)))
+    return twin
+
+
 class Task:
-    def __init__(self, N: int, T: int, H: int) -> None:
-        rng = np.random.default_rng(0)
-        self.weights = [
-            rng.normal(0, H**-0.5, s).astype(np.float32) for s in [(H, H), (H, H), (H,)]
-        ]
+    def __init__(self, kind: type[nn.RNN | nn.LSTM], N: int, T: int, H: int) -> None:
+        rng, width = np.random.default_rng(0), 4 * H if kind is nn.LSTM else H
+        shapes = [(H, width), (H, width), (width,)]
+        self.layer = kind(*(rng.normal(0, H**-0.5, shape).astype(np.float32) for shape in shapes))
         self.xs, self.dhs = rng.standard_normal((2, N, T, H), np.float32)
 
     def ours(self) -> Run:
-        layer = nn.RNN(*self.weights)
-
         def run() -> float:
-            layer.forward(self.xs)
-            return float(layer.backward(self.dhs)[0, 0, 0])
+            self.layer.forward(self.xs)
+            return float(self.layer.backward(self.dhs)[0, 0, 0])
 
         return run
 
     def torch(self) -> Run:
         import torch
 
-        Wx, Wh, b = map(torch.tensor, self.weights)
-        layer = torch.nn.RNN(len(Wx), len(Wh), batch_first=True)
-        layer.load_state_dict(dict(zip(layer.state_dict(), [Wx.T, Wh.T, b, 0 * b], strict=True)))
+        layer = torch_twin(self.layer)
         xs, dhs = torch.tensor(self.xs, requires_grad=True), torch.tensor(self.dhs)
 
         def run() -> float:
@@ -42,7 +48,9 @@ class Task:
 
 
 def races() -> Iterator[Race]:
-    for N, T, H, repeats in [(20, 35, 100, 100), (64, 50, 256, 10)]:
-        task = Task(N, T, H)
-        entrants = {"ours": task.ours, "torch": task.torch}
-        yield Race(f"RNN, N {N}, T {T}, H {H}", "one entry of dx", entrants, repeats=repeats)
+    for kind in (nn.RNN, nn.LSTM):
+        for N, T, H, repeats in [(20, 35, 100, 50), (64, 50, 256, 5)]:
+            task = Task(kind, N, T, H)
+            entrants = {"ours": task.ours, "torch": task.torch}
+            name = f"{kind.__name__}, N {N}, T {T}, H {H}"
+            yield Race(name, "one entry of dx", entrants, repeats=repeats)

@@ -8,14 +8,22 @@ from helpers.nn.gradcheck import (
     compare_gradients,
     numerical_gradient,
 )
+from helpers.nn.language import (
+    LanguageModel,
+    TiedSoftmaxLoss,
+    fit_language_model,
+    perplexity,
+    windows,
+)
 from helpers.nn.layers import Affine, Dropout, Embedding, ReLU, Sequential, Sigmoid, Tanh
 from helpers.nn.losses import SoftmaxCrossEntropy, one_hot, softmax
 from helpers.nn.models import TwoLayerNet, he_normal
 from helpers.nn.optimisers import SGD, Adam, Optimiser, clip_gradients, ramp
-from helpers.nn.recurrent import RNN, RNNCell
+from helpers.nn.recurrent import LSTM, RNN, RNNCell, random_lstm
 from helpers.nn.training import History, accuracy, batches, check_loss, fit, mean_loss, predict
 
 __all__ = [
+    "LSTM",
     "RNN",
     "SGD",
     "Adam",
@@ -25,6 +33,7 @@ __all__ = [
     "Embedding",
     "GradientReport",
     "History",
+    "LanguageModel",
     "Layer",
     "Optimiser",
     "Parameter",
@@ -34,6 +43,7 @@ __all__ = [
     "Sigmoid",
     "SoftmaxCrossEntropy",
     "Tanh",
+    "TiedSoftmaxLoss",
     "TwoLayerNet",
     "accuracy",
     "as_parameter",
@@ -44,11 +54,15 @@ __all__ = [
     "compare_gradients",
     "diagnose",
     "fit",
+    "fit_language_model",
     "he_normal",
     "mean_loss",
     "numerical_gradient",
     "one_hot",
+    "perplexity",
     "predict",
     "ramp",
+    "random_lstm",
     "softmax",
+    "windows",
 ]

@@ -23,7 +23,7 @@ def problems(path, toc):
         tags = cell.metadata.get("tags", [])
         if "nbval-skip" in tags or "# NBVAL_" in cell.source:
             found.append("a cell escapes nbval")
-        unseen = "nbval-ignore-output" in tags or "plots.slider(" in cell.source
+        unseen = "nbval-ignore-output" in tags or re.search(r"plots\.slider\(|≈", cell.source)
         if unseen and "assert " not in cell.source:
             found.append("an ignored output has no assert")
         if any(output.get("name") == "stderr" for output in cell.outputs):

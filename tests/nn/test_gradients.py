@@ -31,6 +31,12 @@ def cases(rng, N, T, D, H, dtype=np.float64):
         "tied": (nn.Sequential(nn.Affine(tied, r(D)), nn.Tanh(), nn.Affine(tied, r(D))), r(N, D)),
         "loss": (nn.SoftmaxCrossEntropy(), r(N, D), rng.integers(D, size=N)),
         "masked loss": (nn.SoftmaxCrossEntropy(), r(N, T, D), rng.integers(D, size=(N, T)), mask),
+        "LSTM": (nn.LSTM(r(D, 4 * H), r(H, 4 * H), r(4 * H)), r(N, T, D), r(N, H), r(N, H)),
+        "tied loss": (nn.TiedSoftmaxLoss(r(H, D), r(H)), r(N, T, D), rng.integers(H, size=(N, T))),
+        "language model loss": (
+            nn.LanguageModel(np.arange(1, D + 1), H, rng, 0.3, dtype),
+            *rng.integers(D, size=(2, N, T)),
+        ),
         "RNNCell": (nn.RNNCell(r(D, H), r(H, H), r(H)), r(N, D), r(N, H)),
         "RNN": (nn.RNN(r(D, H), r(H, H), r(H)), r(N, T, D)),
         "RNN from a state": (nn.RNN(r(D, H), r(H, H), r(H)), r(N, T, D), r(N, H)),

@@ -101,3 +101,24 @@ def test_dropout_scales_what_it_keeps_as_torch_does(torch, rng):
     with layer.training():
         ours = layer.forward(np.ones(999))
     np.testing.assert_allclose(np.unique(ours), torch.dropout(torch.ones(999), 0.2, True).unique())
+
+
+def test_lstm(torch, rng):
+    peer = torch.nn.LSTM(D, H, batch_first=True).double()
+    layer = nn.LSTM(*(rng.normal(size=shape) for shape in [(D, 4 * H), (H, 4 * H), (4 * H,)]))
+    assert_parity(
+        torch, layer, [rng.normal(size=(N, T, D))], lambda xs, *w: recurrent(torch, peer, *w, xs)[0]
+    )
+
+
+def test_language_model(torch, rng):
+    ids, targets = rng.integers(7, size=(2, N, T))
+    peer = torch.nn.LSTM(H, H, batch_first=True).double()
+
+    def loss(E, Wx, Wh, b, bias):
+        hs, _ = recurrent(torch, peer, Wx, Wh, b, E[torch.tensor(ids)])
+        return torch.nn.functional.cross_entropy((hs @ E.T + bias).mT, torch.tensor(targets))
+
+    assert_parity(
+        torch, nn.LanguageModel(np.arange(7), H, rng, dtype=np.float64), [ids, targets], loss
+    )
