@@ -15,6 +15,19 @@ DATA = (
 )  # or a clone
 PENGUINS = DATA / "penguins.csv"  #: A table with gaps and text columns, for `files.read_table`.
 NOVEL = DATA / "wagahai_wa_neko_de_aru.txt.gz"  #: A novel in Japanese, for `files.read_text`.
+#: The classes of `fashion_mnist`, in order of id.
+GARMENTS = (
+    "T-shirt",
+    "trousers",
+    "pullover",
+    "dress",
+    "coat",
+    "sandal",
+    "shirt",
+    "trainer",
+    "bag",
+    "boot",
+)
 
 
 @dataclass(frozen=True)
@@ -32,6 +45,18 @@ def iris() -> Table:
     header, *rows = csv.reader((DATA / "iris.csv").read_text(encoding="utf-8").splitlines())
     species, y = np.unique([row[-1] for row in rows], return_inverse=True)
     return Table(np.array([row[:-1] for row in rows], float), y, header[:-1], species.tolist())
+
+
+def fashion_mnist(part: str) -> tuple[Array, Array]:
+    """Return the 5,000 "train" or 1,000 "test" pictures of clothes, and their ids in `GARMENTS`.
+
+    The pictures are float32, of shape (N, 28, 28, 1), from 0 for the background up to 1.
+    """
+    if part not in ("train", "test"):
+        raise ValueError(f'part must be "train" or "test", but is {part!r}')
+    with np.load(DATA / "fashion_mnist_6k.npz") as arrays:
+        pixels, labels = arrays[f"x_{part}"], arrays[f"y_{part}"]
+    return pixels[..., None].astype(np.float32) / 255, labels.astype(np.int64)
 
 
 def spiral(

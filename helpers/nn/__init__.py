@@ -1,6 +1,7 @@
 """Layers, losses, optimisers, the training loop and the gradient check."""
 
 from helpers.nn.base import Layer, Parameter, as_parameter
+from helpers.nn.convolution import Conv2D, Flatten, MaxPool
 from helpers.nn.diagnose import Diagnosis, diagnose
 from helpers.nn.gradcheck import (
     GradientReport,
@@ -20,12 +21,15 @@ __all__ = [
     "SGD",
     "Adam",
     "Affine",
+    "Conv2D",
     "Diagnosis",
     "Dropout",
     "Embedding",
+    "Flatten",
     "GradientReport",
     "History",
     "Layer",
+    "MaxPool",
     "Optimiser",
     "Parameter",
     "RNNCell",

@@ -22,6 +22,9 @@ def cases(rng, N, T, D, H, dtype=np.float64):
     return {
         "Affine": (nn.Affine(r(D, H), r(H)), r(N, D)),
         "Affine over time": (nn.Affine(r(D, H), r(H)), r(N, T, D)),
+        "Conv2D": (nn.Conv2D(r(3, 2, D, H), r(H), stride=2, padding=1), r(N, T, T + 3, D)),
+        "Flatten": (nn.Flatten(), r(N, T, D, H)),
+        "MaxPool": (nn.MaxPool(3, stride=2), r(N, T + 2, H + 2, D)),
         "Dropout": (nn.Dropout(0.4, rng), r(N, D)),
         "Embedding": (nn.Embedding(r(H, D)), rng.integers(H, size=(N, T))),
         "ReLU": (nn.ReLU(), r(N, D)),

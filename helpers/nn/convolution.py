@@ -1,0 +1,137 @@
+"""Layers for images, which have shape (N, H, W, C): samples, rows, columns and channels."""
+
+from numbers import Integral
+
+import numpy as np
+
+from helpers.arrays import Array, as_float, check_shape
+from helpers.nn.base import Layer, Parameter, as_parameter
+
+
+class Conv2D(Layer):
+    """Slides F filters, W of shape (KH, KW, C, F), over images, and adds b of shape (F,).
+
+    `padding` zeros go on all four sides, and the window moves `stride` pixels at a time.
+    With `input_gradient=False`, `backward` returns None, which saves time in a first layer.
+    """
+
+    def __init__(
+        self,
+        W: Array | Parameter,
+        b: Array | Parameter,
+        stride: int = 1,
+        padding: int = 0,
+        input_gradient: bool = True,
+    ) -> None:
+        self.W, self.b = as_parameter(W), as_parameter(b)
+        check_shape("W", self.W.value, ("KH", "KW", "C", "F"))
+        check_shape("b", self.b.value, self.W.value.shape[3:])
+        _check_whole("stride", stride, least=1)
+        _check_whole("padding", padding, least=0)
+        self.stride, self.padding, self.input_gradient = stride, padding, input_gradient
+
+    def forward(self, x: Array) -> Array:
+        """Take (N, H, W, C), and return (N, OH, OW, F)."""
+        KH, KW, C, F = self.W.value.shape
+        check_shape("x", x, ("N", "H", "W", C))
+        (N, H, W, _), P = x.shape, self.padding
+        padded = np.zeros((N, H + 2 * P, W + 2 * P, C), np.result_type(x, self.W.value))
+        padded[:, P : P + H, P : P + W] = x
+        windows = _windows(padded, KH, KW, self.stride)
+        _, OH, OW, *_ = windows.shape
+
+        # With a row for each window, the whole convolution is one matrix product.
+        if C == 1:  # copying by columns moves whole rows of the image, not KW numbers at a time
+            patches = windows.transpose(3, 4, 5, 0, 1, 2).reshape(KH * KW, -1).T
+        else:
+            patches = windows.reshape(-1, KH * KW * C)
+        rows = (patches @ self.W.value.reshape(-1, F)).reshape(N * OH, OW * F)
+        rows += np.tile(self.b.value, OW)  # NumPy adds a few long rows faster than many short ones
+        y: Array = rows.reshape(N, OH, OW, F)
+        self.remember(y, patches, padded.shape)
+        return y
+
+    def backward(self, dy: Array) -> Array | None:
+        y, patches, padded_shape = self.recall(dy)
+        KH, KW, C, F = self.W.value.shape
+        dy = dy.reshape(-1, F)
+        self.W.grad += (patches.T @ dy).reshape(KH, KW, C, F)
+        self.b.grad += np.ones(len(dy), dy.dtype) @ dy  # a sum, but BLAS is faster on short rows
+        if not self.input_gradient:
+            return None
+
+        dpadded = np.zeros(padded_shape, y.dtype)
+        dwindows = _windows(dpadded, KH, KW, self.stride)
+        # Loop over the few places in a window, not the many windows. Overlaps add.
+        for i, j in np.ndindex(KH, KW):
+            dwindows[:, :, :, i, j] += (dy @ self.W.value[i, j].T).reshape(*y.shape[:3], C)
+        (_, height, width, _), P = padded_shape, self.padding
+        return dpadded[:, P : height - P, P : width - P]
+
+
+class MaxPool(Layer):
+    """Keeps each channel's largest value in each `size` × `size` window.
+
+    The window moves by `stride`, or by its own size if that is None. Rows and columns left over
+    are dropped. In a tie, the first in reading order gets all of the gradient.
+    """
+
+    def __init__(self, size: int = 2, stride: int | None = None) -> None:
+        self.size, self.stride = size, size if stride is None else stride
+        _check_whole("size", self.size, least=1)
+        _check_whole("stride", self.stride, least=1)
+
+    def forward(self, x: Array) -> Array:
+        """Take (N, H, W, C), and return (N, OH, OW, C)."""
+        check_shape("x", x, ("N", "H", "W", "C"))
+        windows = _windows(as_float(x), self.size, self.size, self.stride)
+        # One contiguous slab for each place in the window: comparing slabs is faster than argmax.
+        slabs = np.ascontiguousarray(windows.transpose(3, 4, 0, 1, 2, 5))
+        y: Array = slabs.max(axis=(0, 1))
+        self.remember(y, slabs, x.shape)
+        return y
+
+    def backward(self, dy: Array) -> Array:
+        y, slabs, shape = self.recall(dy)
+        dx, unclaimed = np.zeros(shape, y.dtype), np.ones(y.shape, bool)
+        dwindows = _windows(dx, self.size, self.size, self.stride)
+        for i, j in np.ndindex(self.size, self.size):
+            wins = (slabs[i, j] == y) & unclaimed
+            unclaimed ^= wins
+            if self.stride < self.size:
+                dwindows[:, :, :, i, j] += dy * wins  # a pixel can win several windows
+            else:  # with no overlap there is nothing to add to, and writing is faster
+                dwindows[:, :, :, i, j] = dy * wins
+        return dx
+
+
+class Flatten(Layer):
+    """Lays each sample out as one row: (N, H, W, C) becomes (N, H * W * C)."""
+
+    def forward(self, x: Array) -> Array:
+        if x.ndim < 2:
+            raise ValueError(f"x must have shape (N, D, ...), but has shape {x.shape}")
+        y = x.reshape(len(x), -1)
+        self.remember(y, x.shape)
+        return y
+
+    def backward(self, dy: Array) -> Array:
+        _, shape = self.recall(dy)
+        return np.reshape(dy, shape)
+
+
+def _windows(x: Array, KH: int, KW: int, stride: int) -> Array:
+    """Return every window of `x`, as (N, OH, OW, KH, KW, C). It is a view: nothing is copied."""
+    if x.shape[1] < KH or x.shape[2] < KW:
+        raise ValueError(
+            f"a window of {KH} × {KW} does not fit images of shape {x.shape}, padding included"
+        )
+    every = np.lib.stride_tricks.sliding_window_view(
+        x, (KH, KW), axis=(1, 2), writeable=x.flags.writeable
+    )
+    return every[:, ::stride, ::stride].transpose(0, 1, 2, 4, 5, 3)
+
+
+def _check_whole(name: str, value: object, least: int) -> None:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise ValueError(f"{name} must be a whole number, at least {least}, but is {value}")
