@@ -1,7 +1,7 @@
 """Chapter 7's network: a training step beside PyTorch's, and its accuracy over three seeds."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from statistics import median
 
 import numpy as np
@@ -9,9 +9,9 @@ import numpy as np
 from benchmarks.measure import header, row
 from benchmarks.race import Race, Run
 from helpers import datasets, nn
-from helpers.arrays import Array
 
 CHANNELS, DROPOUT, RATE, EPOCHS, BATCH = (16, 32), 0.5, 0.005, 20, 50
+DENSE_RATE = 0.005
 TARGET = 0.88
 
 
@@ -27,10 +27,18 @@ def network(
     return nn.Sequential(*layers, nn.Flatten(), nn.Dropout(dropout, rng), last)
 
 
-def trained(x: Array, labels: Array, seed: int) -> nn.Sequential:
+def dense(rng: np.random.Generator) -> nn.Sequential:
+    first, relu, last = nn.TwoLayerNet(28 * 28, 128, 10, rng, nn.ReLU, np.float32).layers
+    return nn.Sequential(nn.Flatten(), first, relu, nn.Dropout(DROPOUT, rng), last)
+
+
+def trained(
+    make: Callable[[np.random.Generator], nn.Sequential], rate: float, seed: int
+) -> nn.Sequential:
+    x, labels = datasets.fashion_mnist("train")
     rng = np.random.default_rng(seed)
-    model = network(rng)
-    optimiser = nn.Adam(model.parameters(), RATE)
+    model = make(rng)
+    optimiser = nn.Adam(model.parameters(), rate)
     nn.fit(model, optimiser, x, labels, epochs=EPOCHS, batch_size=BATCH, rng=rng, schedule=nn.ramp)
     return model
 
@@ -91,14 +99,20 @@ def races() -> Iterator[Race]:
 
 
 def report() -> None:
-    train, test = datasets.fashion_mnist("train"), datasets.fashion_mnist("test")
-    header("Fashion-MNIST, 5,000 images", "Training", "Test accuracy")
-    scores, seconds = [], []
-    for seed in range(3):
-        start = time.perf_counter()
-        model = trained(*train, seed)
-        seconds.append(time.perf_counter() - start)
-        scores.append(nn.accuracy(model, *test))
-        row(f"seed {seed}", f"{seconds[-1]:.1f} s", f"{scores[-1]:.1%}")
-    verdict = f"{'meets' if median(scores) >= TARGET else 'MISSES'} the target of {TARGET:.0%}"
-    row("median", f"{median(seconds):.1f} s", f"**{median(scores):.1%}**, which {verdict}")
+    test = datasets.fashion_mnist("test")
+    header("Fashion-MNIST", "Training", "Test accuracy, 3 seeds", "Median", "Target")
+    for name, make, rate in [("convolutional", network, RATE), ("dense", dense, DENSE_RATE)]:
+        scores, seconds = [], []
+        for seed in range(3):
+            start = time.perf_counter()
+            model = trained(make, rate, seed)
+            seconds.append(time.perf_counter() - start)
+            scores.append(nn.accuracy(model, *test))
+        verdict = f"{TARGET:.0%}: {'met' if median(scores) >= TARGET else 'MISSED'}"
+        row(
+            name,
+            f"{median(seconds):.1f} s",
+            ", ".join(f"{score:.1%}" for score in scores),
+            f"**{median(scores):.1%}**",
+            verdict if make is network else "",
+        )
