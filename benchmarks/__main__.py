@@ -6,13 +6,15 @@ import platform
 
 import numpy as np
 
-from benchmarks import chapters, growth, language, peers, ports
+from benchmarks import attention, chapters, convolutions, growth, language, peers, ports
 
 SECTIONS = {
     "chapters": chapters.report,
     "growth": growth.report,
     "peers": peers.report,
     "ports": ports.report,
+"fashion": convolutions.report,
+    "sums": attention.report,
     "treebank": language.report,
 }
 

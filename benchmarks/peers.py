@@ -1,11 +1,11 @@
 """The helpers beside whichever peers are installed."""
 
-from benchmarks import classifiers, language, recurrent, vectors
+from benchmarks import attention, classifiers, convolutions, language, recurrent, vectors
 from benchmarks.measure import header
 
 
 def report() -> None:
     header("Work", "Ours", "Fastest peer", "Ratio", "Quality: ours, peer's")
-    for module in [classifiers, vectors, recurrent, language]:
+    for module in [classifiers, vectors, recurrent, language, convolutions, attention]:
         for race in module.races():
             race.report()

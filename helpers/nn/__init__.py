@@ -1,5 +1,6 @@
 """Layers, losses, optimisers, the training loop and the gradient check."""
 
+from helpers.nn.attention import Attention, SelfAttention
 from helpers.nn.base import Layer, Parameter, as_parameter
 from helpers.nn.convolution import Conv2D, Flatten, MaxPool
 from helpers.nn.diagnose import Diagnosis, diagnose
@@ -18,10 +19,12 @@ from helpers.nn.language import (
 )
 from helpers.nn.layers import Affine, Dropout, Embedding, ReLU, Sequential, Sigmoid, Tanh
 from helpers.nn.losses import SoftmaxCrossEntropy, one_hot, softmax
-from helpers.nn.models import TwoLayerNet, he_normal
+from helpers.nn.models import TwoLayerNet, he_normal, random_affine
 from helpers.nn.optimisers import SGD, Adam, Optimiser, clip_gradients, ramp
 from helpers.nn.recurrent import LSTM, RNN, RNNCell, random_lstm
 from helpers.nn.training import History, accuracy, batches, check_loss, fit, mean_loss, predict
+from helpers.nn.transformer import LayerNorm, Positions, Residual, Transformer
+from helpers.nn.translator import Translator
 
 __all__ = [
     "LSTM",
@@ -29,6 +32,7 @@ __all__ = [
     "SGD",
     "Adam",
     "Affine",
+    "Attention",
     "Conv2D",
     "Diagnosis",
     "Dropout",
@@ -38,16 +42,22 @@ __all__ = [
     "History",
     "LanguageModel",
     "Layer",
+    "LayerNorm",
     "MaxPool",
     "Optimiser",
     "Parameter",
+    "Positions",
     "RNNCell",
     "ReLU",
+    "Residual",
+    "SelfAttention",
     "Sequential",
     "Sigmoid",
     "SoftmaxCrossEntropy",
     "Tanh",
     "TiedSoftmaxLoss",
+    "Transformer",
+    "Translator",
     "TwoLayerNet",
     "accuracy",
     "as_parameter",
@@ -66,6 +76,7 @@ __all__ = [
     "perplexity",
     "predict",
     "ramp",
+    "random_affine",
     "random_lstm",
     "softmax",
     "windows",

@@ -18,7 +18,8 @@ class Affine(Layer):
         D, H = self.W.value.shape
         check_shape("x", x, (..., D))
         rows = x.reshape(-1, D)  # one large product is faster than a stack of small ones
-        y: Array = (rows @ self.W.value + self.b.value).reshape(*x.shape[:-1], H)
+        y: Array = (rows @ self.W.value).reshape(*x.shape[:-1], H)
+        y += self.b.value
         self.remember(y, rows)
         return y
 
@@ -27,7 +28,7 @@ class Affine(Layer):
         D, H = self.W.value.shape
         dy = dy.reshape(-1, H)
         self.W.grad += rows.T @ dy  # (D, N) @ (N, H)
-        self.b.grad += dy.sum(axis=0)  # b was added to every row, so every row reports back
+        self.b.grad += np.ones(len(dy), dy.dtype) @ dy  # dy.sum(axis=0), but faster
         return (dy @ self.W.value.T).reshape(*y.shape[:-1], D)
 
 
@@ -48,7 +49,10 @@ class Embedding(Layer):
     def backward(self, dy: Array) -> None:
         """Add to `W.grad`. Ids cannot be nudged, so there is no gradient to return."""
         _, ids = self.recall(dy)
-        np.add.at(self.W.grad, ids, dy)  # grad[ids] += dy would count a repeated id once
+        # grad[ids] += dy would count a repeated id once. add.at does not, and is quick in one axis.
+        D = dy.shape[-1]
+        cells = ids.astype(np.intp)[..., None] * D + np.arange(D)
+        np.add.at(self.W.grad.reshape(-1, copy=False), cells.ravel(), dy.ravel())
 
 
 class Dropout(Layer):

@@ -32,10 +32,16 @@ def one_hot(ids: Array, count: int, dtype: DTypeLike = np.float64) -> Array:
 class SoftmaxCrossEntropy(Layer):
     """The mean of -ln(the probability that softmax gives the right class)."""
 
+    def __init__(self, ignore: int | None = None) -> None:
+        """Unless `forward` is given a mask, positions whose label is `ignore` are masked."""
+        self.ignore = ignore
+
     def forward(self, logits: Array, labels: Array, mask: Array | None = None) -> float:
         """Score logits (..., C) against class ids (...). Where `mask` is false nothing counts."""
         logits, labels = as_float(logits), np.asarray(labels)
         check_shape("labels (class ids, not one-hot rows)", labels, logits.shape[:-1])
+        if mask is None and self.ignore is not None:
+            mask = labels != self.ignore
         if mask is None:
             scores, labels = logits.reshape(-1, logits.shape[-1]), labels.ravel()
         else:

@@ -17,6 +17,13 @@ def he_normal(
     return rng.normal(0, np.sqrt(2 / inputs), (inputs, outputs)).astype(dtype)
 
 
+def random_affine(
+    inputs: int, outputs: int, rng: np.random.Generator, dtype: DTypeLike = np.float32
+) -> Affine:
+    """Return an affine layer that starts quiet, with weights of half He's size."""
+    return Affine(he_normal(inputs, outputs, rng, dtype) / 2, np.zeros(outputs, dtype))
+
+
 class TwoLayerNet(Sequential):
     """Affine, activation, affine. `forward(x)` takes (N, input_size) and returns logits."""
 

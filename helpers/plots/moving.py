@@ -59,16 +59,22 @@ def live(draw: Callable[..., Figure], **choices: Sequence[Any]) -> None:
     """In JupyterLab, show a control for each named argument of `draw`, and redraw on any change.
 
     Each control offers the given choices, and starts at that argument's default if it has one.
+    A single string makes a box to type in.
     """
     import ipywidgets
 
     parameters = inspect.signature(draw).parameters
     controls = {}
     for name, options in choices.items():
-        kind = ipywidgets.Dropdown if isinstance(options[0], str) else ipywidgets.SelectionSlider
-        default = parameters[name].default
-        value = default if default in options else options[0]
-        controls[name] = kind(options=list(options), value=value, description=name)
+        if isinstance(options, str):
+            controls[name] = ipywidgets.Text(options, description=name)
+        else:
+            kind = (
+                ipywidgets.Dropdown if isinstance(options[0], str) else ipywidgets.SelectionSlider
+            )
+            default = parameters[name].default
+            value = default if default in options else options[0]
+            controls[name] = kind(options=list(options), value=value, description=name)
         controls[name].continuous_update = False  # a drag would queue a redraw for every notch
     picture, message = ipywidgets.Image(layout={"max_width": "720px"}), ipywidgets.Label()
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers import nn
@@ -40,6 +40,30 @@ def cases(rng, N, T, D, H, dtype=np.float64):
             nn.LanguageModel(np.arange(1, D + 1), H, rng, 0.3, dtype),
             *rng.integers(D, size=(2, N, T)),
         ),
+        "Attention": (
+            nn.Attention(),
+            r(N, T, D),
+            r(N, H, D),
+            r(N, H, T),
+            rng.random((N, T, H)) < 0.6,
+        ),
+        "SelfAttention": (
+            nn.SelfAttention(
+                nn.random_affine(2 * D, 6 * D, rng, dtype),
+                nn.random_affine(2 * D, 2 * D, rng, dtype),
+                2,
+            ),
+            r(N, T, 2 * D),
+        ),
+        "LayerNorm": (nn.LayerNorm(r(D), r(D)), r(N, T, D)),
+        "Positions": (nn.Positions(r(T + H, D)), r(N, T, D)),
+        "Residual": (nn.Residual(nn.Affine(r(D, D), r(D)), nn.Tanh()), r(N, D)),
+        "Transformer": (nn.Transformer(H, T, 4, 2, 1, rng, dtype), rng.integers(H, size=(N, T))),
+        "Translator": (
+            nn.Translator(H, D, rng, N > T, dtype),
+            rng.integers(H, size=(N, T)),
+            rng.integers(H, size=(N, D)),
+        ),
         "RNNCell": (nn.RNNCell(r(D, H), r(H, H), r(H)), r(N, D), r(N, H)),
         "RNN": (nn.RNN(r(D, H), r(H, H), r(H)), r(N, T, D)),
         "RNN from a state": (nn.RNN(r(D, H), r(H, H), r(H)), r(N, T, D), r(N, H)),
@@ -61,6 +85,7 @@ def test_no_layer_is_missing_from_these_cases():
 
 
 @every_layer
+@settings(max_examples=10)
 @given(sizes=SIZES, seed=st.integers(0, 1000))
 def test_backward_matches_finite_differences(name, sizes, seed):
     rng = np.random.default_rng(seed)

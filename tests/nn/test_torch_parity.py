@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from benchmarks import twins
 from helpers import nn
 
 N, T, D, H = 2, 5, 3, 4
@@ -122,3 +123,31 @@ def test_language_model(torch, rng):
     assert_parity(
         torch, nn.LanguageModel(np.arange(7), H, rng, dtype=np.float64), [ids, targets], loss
     )
+
+
+def test_attention_and_layer_norm(torch, rng):
+    functional, mask = torch.nn.functional, rng.random((N, T, H)) < 0.5
+    inputs = [rng.normal(size=shape) for shape in [(N, T, D), (N, H, D), (N, H, 6)]]
+    attend = functional.scaled_dot_product_attention
+    assert_parity(
+        torch, nn.Attention(), [*inputs, mask], lambda *qkv: attend(*qkv, torch.tensor(mask))
+    )
+    layer = nn.LayerNorm(*rng.normal(size=(2, D)))
+    assert_parity(torch, layer, inputs[:1], lambda x, g, b: functional.layer_norm(x, [D], g, b))
+
+
+@pytest.mark.parametrize("kind", ["transformer", "translator"])
+def test_whole_models_agree_down_to_the_embeddings_gradient(torch, kind, rng):
+    inputs = [rng.integers(7, size=(N, T)), rng.integers(7, size=(N, D))]
+    model = nn.Translator(7, 8, rng, dtype=np.float64)
+    if kind == "transformer":
+        model, inputs = nn.Transformer(7, 6, 8, 2, 2, rng, np.float64), inputs[:1]
+    for parameter in model.parameters():
+        parameter.value += rng.normal(0, 0.1, parameter.value.shape)
+    forward, tensors = getattr(twins, kind)(model)
+    logits, expected = model.forward(*inputs), forward(*map(torch.tensor, inputs))
+    np.testing.assert_allclose(logits, expected.detach(), atol=1e-12)
+    model.backward(logits.copy())
+    expected.backward(expected.detach())
+    for parameter, tensor in zip(model.parameters()[:2], tensors[:2], strict=True):
+        np.testing.assert_allclose(parameter.grad, tensor.grad, atol=1e-11)

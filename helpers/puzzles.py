@@ -1,0 +1,58 @@
+"""Generated tasks in which one string must be turned into another."""
+
+import datetime
+
+import numpy as np
+
+from helpers.arrays import Array
+
+MONTHS = "january february march april may june july august september october november december"
+WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
+
+
+def spellings(day: datetime.date) -> list[str]:
+    """Return twelve ways to write a date. The month leads with slashes, the day with dots."""
+    y, m, d = day.year, day.month, day.day
+    month, weekday = MONTHS.split()[m - 1], WEEKDAYS.split()[day.weekday()]
+    th = "th" if 10 < d < 14 else {1: "st", 2: "nd", 3: "rd"}.get(d % 10, "th")
+    return [
+        f"{d} {month} {y}",
+        f"{month} {d}, {y}",
+        f"{d} {month[:3]} {y}",
+        f"{month[:3]} {d} {y}",
+        f"{d}{th} of {month} {y}",
+        f"{month} {d}{th}, {y}",
+        f"{weekday}, {month} {d}, {y}",
+        f"{weekday[:3]} {d} {month[:3]} {y}",
+        f"{m}/{d}/{y}",
+        f"{d:02}.{m:02}.{y}",
+        f"{d:02}-{month[:3]}-{y}",
+        f"{y} {month} {d}",
+    ]
+
+
+def calendar(rng: np.random.Generator) -> list[datetime.date]:
+    """Return every day from 1950 to 2049 once, shuffled."""
+    first, last = datetime.date(1950, 1, 1).toordinal(), datetime.date(2049, 12, 31).toordinal()
+    return [datetime.date.fromordinal(day) for day in rng.permutation(np.arange(first, last + 1))]
+
+
+def sum_pairs(rng: np.random.Generator) -> Array:
+    """Return each pair of numbers below 1000 once, shuffled, as (500500, 2).
+
+    Only one of (a, b) and (b, a) appears, so a pair that is held out is unseen both ways round.
+    """
+    return rng.permuted(rng.permutation(np.column_stack(np.triu_indices(1000))), axis=1)
+
+
+def sums(pairs: Array) -> tuple[Array, Array]:
+    """Write each pair as `123+456=9750`, the answer backward. Ids 10 and 11 are + and =.
+
+    Returns inputs (N, 11) and next-token labels (N, 11), which are -1 except for the answer.
+    """
+    a, b = pairs.T[:, :, None]
+    places, one = np.array([100, 10, 1]), np.ones_like(a)
+    ids = np.hstack(
+        [a // places % 10, 10 * one, b // places % 10, 11 * one, (a + b) // 10 ** np.arange(4) % 10]
+    )
+    return ids[:, :-1], np.where(np.arange(11) >= 7, ids[:, 1:], -1)
