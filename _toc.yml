@@ -14,6 +14,11 @@ parts:
   - caption: "Part II: Going deeper"
     chapters:
       - file: chapters/06_debugging
+      - file: chapters/07_convolutions
+      - file: chapters/08_word2vec
+      - file: chapters/09_lstm_language_model
+      - file: chapters/10_attention
+      - file: chapters/11_transformer
   - caption: "Part III: Make it yours"
     chapters:
       - file: chapters/12_your_own_table
