@@ -13,6 +13,7 @@ from helpers.nn.losses import SoftmaxCrossEntropy, one_hot, softmax
 from helpers.nn.models import TwoLayerNet, he_normal
 from helpers.nn.optimisers import SGD, Adam, Optimiser, clip_gradients, ramp
 from helpers.nn.recurrent import RNN, RNNCell
+from helpers.nn.skipgram import SkipGram, keep_probabilities, pair_gradients, pair_loss, skipgram
 from helpers.nn.training import History, accuracy, batches, check_loss, fit, mean_loss, predict
 
 __all__ = [
@@ -32,6 +33,7 @@ __all__ = [
     "ReLU",
     "Sequential",
     "Sigmoid",
+    "SkipGram",
     "SoftmaxCrossEntropy",
     "Tanh",
     "TwoLayerNet",
@@ -45,10 +47,14 @@ __all__ = [
     "diagnose",
     "fit",
     "he_normal",
+    "keep_probabilities",
     "mean_loss",
     "numerical_gradient",
     "one_hot",
+    "pair_gradients",
+    "pair_loss",
     "predict",
     "ramp",
+    "skipgram",
     "softmax",
 ]

@@ -1,0 +1,89 @@
+"""Skip-gram on the glosses, beside gensim. Both get the same tokens and the same settings."""
+
+import copy
+from collections.abc import Iterator
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+from scipy.stats import spearmanr
+
+from benchmarks.race import Race, Run
+from helpers import datasets, nn, text
+from helpers.arrays import Array
+
+SIZE, WINDOW, NEGATIVES, THRESHOLD, EPOCHS = 100, 5, 5, 1e-4, 5
+GENSIM_RATE = 0.075
+
+
+def wordsim(vocab: text.Vocabulary, vectors: Array) -> float:
+    """Return the rank correlation of cosines with WordSim-353's ratings, on the pairs we know."""
+    from gensim.test.utils import datapath
+
+    lines = Path(datapath("wordsim353.tsv")).read_text(encoding="utf-8").lower().splitlines()
+    rows = [line.split("\t") for line in lines if not line.startswith("#")]
+    known = [row for row in rows if row[0] in vocab and row[1] in vocab]
+    cosines = [text.cosine_similarity(*vectors[vocab.encode(row[:2])]) for row in known]
+    return float(spearmanr(cosines, [float(row[2]) for row in known]).statistic)
+
+
+def ours(entries: list[list[str]], vocab: text.Vocabulary) -> Run:
+    ids = vocab.encode(token for entry in entries for token in entry)
+    lengths = [len(entry) for entry in entries]
+
+    def run() -> float:
+        model = nn.skipgram(
+            ids,
+            len(vocab),
+            np.random.default_rng(0),
+            size=SIZE,
+            window=WINDOW,
+            negatives=NEGATIVES,
+            threshold=THRESHOLD,
+            epochs=EPOCHS,
+            lengths=lengths,
+        )
+        return wordsim(vocab, model.words) if find_spec("gensim") else float("nan")
+
+    return run
+
+
+def theirs(entries: list[list[str]], vocab: text.Vocabulary, rate: float = GENSIM_RATE) -> Run:
+    from gensim.models import Word2Vec
+
+    sentences = [[word if word in vocab else vocab.unknown for word in entry] for entry in entries]
+    untrained = Word2Vec(
+        sg=1,
+        vector_size=SIZE,
+        window=WINDOW,
+        negative=NEGATIVES,
+        sample=THRESHOLD,
+        alpha=rate,
+        min_count=1,
+        workers=2,
+    )
+    untrained.build_vocab(sentences)  # neither side is timed on its vocabulary
+
+    def run() -> float:
+        model = copy.deepcopy(untrained)
+        model.train(sentences, total_examples=len(sentences), epochs=EPOCHS)
+        return wordsim(vocab, model.wv[vocab.id_to_word])
+
+    return run
+
+
+def corpus() -> tuple[list[list[str]], text.Vocabulary]:
+    entries = text.tokenize_lines(datasets.glosses())
+    tokens = (token for entry in entries for token in entry)
+    return entries, text.Vocabulary(tokens, min_count=5, unknown="<unk>")
+
+
+def races() -> Iterator[Race]:
+    entries, vocab = corpus()
+    yield Race(
+        f"skip-gram, {EPOCHS} epochs of the glosses",
+        "WordSim-353",
+        {"ours": partial(ours, entries, vocab), "gensim": partial(theirs, entries, vocab)},
+        turns=1,
+    )

@@ -1,0 +1,208 @@
+"""Skip-gram with negative sampling: word vectors learnt by telling neighbours from noise."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import sparse
+
+from helpers.arrays import Array, check_ids, check_positive, check_shape
+from helpers.nn.training import check_loss
+from helpers.notebook import progress
+
+BLOCK = 16  # consecutive words, whose windows overlap so much that one product scores them all
+SHARED = 10  # noise words drawn for a block, and scored against every word in it
+BLOCKS_A_STEP = 256  # enough to hide Python's overhead, and few enough to stay in the cache
+FEWEST_STEPS = 32  # an epoch of a short text is cut finer, so that it still has steps to learn in
+FIRST_SQUARES = 3.0  # where AdaGrad's sums start, so that a rare word's first steps are modest
+NEVER_THINNED = 100  # the least that `threshold` can mean, in sightings: it spares a short text
+
+
+@dataclass
+class SkipGram:
+    """What `skipgram` learns."""
+
+    words: Array  #: The word vectors, (V, size).
+    contexts: Array  #: Each word's vector in its role as a neighbour, (V, size).
+    loss: list[float] = field(default_factory=list)  #: Per real pair, on a sample, by epoch.
+
+
+def keep_probabilities(counts: Array, threshold: float) -> Array:
+    """Return the chance that subsampling keeps each word: sqrt(r) + r, and at most 1.
+
+    r is `threshold` over the word's share of the text, or 100 over its count if that is larger.
+    """
+    check_positive("threshold", threshold)
+    ratio = max(threshold * counts.sum(), NEVER_THINNED) / np.maximum(counts, 1)
+    keep: Array = np.minimum(np.sqrt(ratio) + ratio, 1)
+    return keep
+
+
+def pair_loss(v: Array, u: Array, real: Array, noise: Array) -> float:
+    """Return the summed loss of every word in v (..., L, D) with every context in u (..., M, D).
+
+    `real` and `noise`, both (..., L, M), say how many times each pair counts as a real one and as
+    noise. With s its dot product, each time costs -ln sigmoid(s) or -ln sigmoid(-s) respectively.
+    """
+    scores = _scores(v, u, real, noise)
+    return float(np.sum((real + noise) * np.logaddexp(0, scores) - real * scores))
+
+
+def pair_gradients(v: Array, u: Array, real: Array, noise: Array) -> tuple[Array, Array]:
+    """Return the gradients of `pair_loss`, (dv, du)."""
+    # (real + noise) * sigmoid - real, in place, and by way of tanh, which cannot overflow.
+    dscores = np.tanh(_scores(v, u, real, noise) / 2)  # (..., L, M)
+    dscores += 1
+    dscores *= (real + noise) / 2
+    dscores -= real
+    return dscores @ u, dscores.mT @ v
+
+
+def _scores(v: Array, u: Array, real: Array, noise: Array) -> Array:
+    check_shape("v", v, (..., "L", "D"))
+    check_shape("u", u, (*v.shape[:-2], "M", v.shape[-1]))
+    scores: Array = v @ u.mT
+    check_shape("real", real, scores.shape)
+    check_shape("noise", noise, scores.shape)
+    return scores
+
+
+def skipgram(
+    ids: Array,
+    vocab_size: int,
+    rng: np.random.Generator,
+    *,
+    size: int = 100,
+    window: int = 5,
+    negatives: int = 5,
+    threshold: float = 1e-4,
+    epochs: int = 5,
+    rate: float = 0.5,
+    lengths: Sequence[int] | None = None,
+    watch: Callable[[SkipGram], object] | None = None,
+) -> SkipGram:
+    """Learn float32 vectors of `size` numbers from a text of `ids`.
+
+    Each epoch thins the common words by `keep_probabilities`; a `threshold` of 1 keeps them all.
+    A neighbour d places away then counts as (window + 1 - d) / window of a real pair. For each
+    real pair there are `negatives` of noise, drawn by the thinned counts to the power 0.75.
+    Steps are AdaGrad's, with one size for each row, at a `rate` that falls to zero.
+
+    If `ids` joins several documents, give their `lengths`, and no window will reach from one into
+    the next. `watch` is called after each epoch with the model, which goes on changing.
+    """
+    ids = np.asarray(ids)
+    check_shape("ids", ids, ("T",))
+    check_ids("ids", ids, vocab_size)
+    wholes = {"size": size, "window": window, "negatives": negatives, "epochs": epochs}
+    for name, value in wholes.items():
+        if not isinstance(value, int | np.integer) or value < 1:
+            raise ValueError(f"{name} must be a whole number above 0, but is {value}")
+    check_positive("rate", rate)
+    documents = _number_documents(len(ids), lengths)
+
+    ids = ids.astype(np.intp, copy=False)
+    counts = np.bincount(ids, minlength=vocab_size)
+    keep = keep_probabilities(counts, threshold)
+    noise_odds = (counts * keep) ** 0.75
+    noise_odds /= noise_odds.sum()
+    words = _Table(rng.uniform(-0.5, 0.5, (vocab_size, size)) / np.sqrt(size))
+    contexts = _Table(np.zeros((vocab_size, size)))
+    model, band = SkipGram(words.value, contexts.value), _band(window)
+
+    def look_up(word_ids: Array, context_ids: Array, owners: Array) -> tuple[Array, ...]:
+        v, u = words.value.take(word_ids, axis=0), contexts.value.take(context_ids, axis=0)
+        return v, u, *_pair_weights(owners, band, negatives)  # v (B, L, D), u (B, M, D)
+
+    def gradients(*batch: Array) -> tuple[Array, Array]:
+        return pair_gradients(*look_up(*batch))
+
+    with ThreadPoolExecutor(1) as helper:
+        for epoch in progress(range(epochs), "epochs"):
+            kept = rng.random(len(ids)) < keep[ids]
+            spans, owners = _blocks(ids[kept], window, 0), _blocks(documents[kept], window, -1)
+            drawn = rng.choice(vocab_size, (len(spans), SHARED), p=noise_odds)
+            blocks = spans[:, window:-window], np.hstack([spans, drawn]), owners
+            order = rng.permutation(len(spans))
+
+            steps = min(len(order), max(FEWEST_STEPS, len(order) // BLOCKS_A_STEP))
+            for step, chosen in enumerate(np.array_split(order, steps)):
+                rate_now = rate * (1 - (epoch + step / steps) / epochs)
+                batch = [part[chosen] for part in blocks]
+                # Two threads take half the blocks each, then a table each. Neither writes what
+                # the other reads, so the result does not depend on which is quicker.
+                later = helper.submit(gradients, *(part[len(chosen) // 2 :] for part in batch))
+                first = gradients(*(part[: len(chosen) // 2] for part in batch))
+                dvs, dus = zip(first, later.result(), strict=True)
+                moved = helper.submit(words.descend, batch[0], dvs, rate_now)
+                contexts.descend(batch[1], dus, rate_now)
+                moved.result()
+
+            # Training never needs the loss itself, so it is measured on a few blocks only.
+            v, u, real, noise = look_up(*(part[order[:BLOCKS_A_STEP]] for part in blocks))
+            model.loss.append(pair_loss(v, u, real, noise) / max(float(real.sum()), 1))
+            check_loss(model.loss[-1], (epoch + 1) * steps)
+            if watch is not None:
+                watch(model)
+    return model
+
+
+def _number_documents(total: int, lengths: Sequence[int] | None) -> Array:
+    """Return the number of the document that each token lies in."""
+    lengths = [total] if lengths is None else lengths
+    if sum(lengths) != total:
+        raise ValueError(f"lengths add up to {sum(lengths)}, but there are {total} ids")
+    if min(lengths) < 0:
+        raise ValueError(f"lengths cannot be negative, but include {min(lengths)}")
+    if max(lengths) < 2:
+        raise ValueError("no word has a neighbour: the text needs a document of two ids or more")
+    return np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+
+
+def _blocks(values: Array, window: int, filler: int) -> Array:
+    """Cut `values` into rows of BLOCK, each with `window` more from either side."""
+    padding = window, window + -len(values) % BLOCK
+    padded = np.pad(values, padding, constant_values=filler)
+    return sliding_window_view(padded, BLOCK + 2 * window)[::BLOCK]
+
+
+def _band(window: int) -> Array:
+    """Return the weight of each place in a block's span as a neighbour of each of its words."""
+    distance = np.abs(np.arange(BLOCK + 2 * window) - window - np.arange(BLOCK)[:, None])
+    weights: Array = (distance > 0) * np.maximum(window + 1 - distance, 0) / window
+    return weights.astype(np.float32)
+
+
+def _pair_weights(owners: Array, band: Array, negatives: int) -> tuple[Array, Array]:
+    """Return `real` and `noise` for blocks whose contexts are their span, then SHARED draws."""
+    span = owners.shape[1]
+    own = owners[:, (span - BLOCK) // 2 : (span + BLOCK) // 2, None]
+    near = band * (owners[:, None, :] == np.where(own < 0, -2, own))  # filler matches nothing
+    real, noise = np.zeros((2, len(owners), BLOCK, span + SHARED), np.float32)
+    real[..., :span] = near
+    noise[..., span:] = near @ np.full((span, 1), negatives / SHARED, np.float32)
+    return real, noise
+
+
+class _Table:
+    """An embedding that AdaGrad trains, touching only the rows that a batch used."""
+
+    def __init__(self, value: Array) -> None:
+        self.value = value.astype(np.float32)
+        self.squares = np.full(len(value), FIRST_SQUARES, np.float32)  # each row's running sum
+        self.places = np.zeros(len(value), np.intp)  # scratch: a row's place among those in use
+
+    def descend(self, ids: Array, gradients: Sequence[Array], rate: float) -> None:
+        """Take a step, given ids of any shape and their gradients (..., D) in consecutive parts."""
+        rows = np.flatnonzero(np.bincount(ids.ravel()) > 0)  # np.unique, without its sort
+        self.places[rows] = np.arange(len(rows))
+        places = self.places[ids.ravel()]
+        # A sparse one-hot product adds up repeated ids several times faster than np.add.at.
+        one_hot = sparse.csc_array((np.ones(ids.size, np.float32), places, np.arange(ids.size + 1)))
+        total = one_hot @ np.concatenate(gradients).reshape(ids.size, -1)  # (rows, D)
+        self.squares[rows] += np.vecdot(total, total) / total.shape[1]
+        # A common word's total is huge. Dividing by its size is what makes large batches safe.
+        total *= (np.float32(rate) / np.sqrt(self.squares[rows]))[:, None]
+        self.value[rows] = np.subtract(self.value.take(rows, axis=0), total, out=total)
