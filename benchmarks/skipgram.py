@@ -14,7 +14,10 @@ from helpers import datasets, nn, text
 from helpers.arrays import Array
 
 SIZE, WINDOW, NEGATIVES, THRESHOLD, EPOCHS = 100, 5, 5, 1e-4, 5
-GENSIM_RATE = 0.075
+# Gensim 4.4's WordSim-353 by starting rate, one run each (its threads make runs differ):
+#   rate   0.025  0.05  0.075  0.1   0.15  0.2   0.25  0.3
+#   score  0.36   0.51  0.57   0.60  0.61  0.63  0.30  0.22
+GENSIM_RATE = 0.2
 
 
 def wordsim(vocab: text.Vocabulary, vectors: Array) -> float:

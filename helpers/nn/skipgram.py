@@ -13,7 +13,7 @@ from helpers.nn.training import check_loss
 from helpers.notebook import progress
 
 BLOCK = 16  # consecutive words, whose windows overlap so much that one product scores them all
-SHARED = 10  # noise words drawn for a block, and scored against every word in it
+SHARED = 14  # noise words drawn for a block, and scored against every word in it
 BLOCKS_A_STEP = 256  # enough to hide Python's overhead, and few enough to stay in the cache
 FEWEST_STEPS = 32  # an epoch of a short text is cut finer, so that it still has steps to learn in
 FIRST_SQUARES = 3.0  # where AdaGrad's sums start, so that a rare word's first steps are modest
@@ -79,7 +79,7 @@ def skipgram(
     negatives: int = 5,
     threshold: float = 1e-4,
     epochs: int = 5,
-    rate: float = 0.5,
+    rate: float = 0.4,
     lengths: Sequence[int] | None = None,
     watch: Callable[[SkipGram], object] | None = None,
 ) -> SkipGram:
@@ -116,28 +116,31 @@ def skipgram(
         v, u = words.value.take(word_ids, axis=0), contexts.value.take(context_ids, axis=0)
         return v, u, *_pair_weights(owners, band, negatives)  # v (B, L, D), u (B, M, D)
 
-    def gradients(*batch: Array) -> tuple[Array, Array]:
-        return pair_gradients(*look_up(*batch))
+    def fill(dv: Array, du: Array, batch: list[Array], half: slice) -> None:
+        dv[half], du[half] = pair_gradients(*look_up(*(part[half] for part in batch)))
 
     with ThreadPoolExecutor(1) as helper:
         for epoch in progress(range(epochs), "epochs"):
             kept = rng.random(len(ids)) < keep[ids]
             spans, owners = _blocks(ids[kept], window, 0), _blocks(documents[kept], window, -1)
-            drawn = rng.choice(vocab_size, (len(spans), SHARED), p=noise_odds)
+            # Deciding how often each word is drawn, then shuffling, is faster than rng.choice.
+            times = rng.multinomial(len(spans) * SHARED, noise_odds)
+            drawn = rng.permutation(np.repeat(np.arange(vocab_size), times)).reshape(-1, SHARED)
             blocks = spans[:, window:-window], np.hstack([spans, drawn]), owners
             order = rng.permutation(len(spans))
 
             steps = min(len(order), max(FEWEST_STEPS, len(order) // BLOCKS_A_STEP))
             for step, chosen in enumerate(np.array_split(order, steps)):
                 rate_now = rate * (1 - (epoch + step / steps) / epochs)
-                batch = [part[chosen] for part in blocks]
+                word_ids, context_ids, _ = batch = [part[chosen] for part in blocks]
+                dv, du = (np.empty((*part.shape, size), np.float32) for part in batch[:2])
                 # Two threads take half the blocks each, then a table each. Neither writes what
                 # the other reads, so the result does not depend on which is quicker.
-                later = helper.submit(gradients, *(part[len(chosen) // 2 :] for part in batch))
-                first = gradients(*(part[: len(chosen) // 2] for part in batch))
-                dvs, dus = zip(first, later.result(), strict=True)
-                moved = helper.submit(words.descend, batch[0], dvs, rate_now)
-                contexts.descend(batch[1], dus, rate_now)
+                filled = helper.submit(fill, dv, du, batch, slice(len(chosen) // 2))
+                fill(dv, du, batch, slice(len(chosen) // 2, None))
+                filled.result()
+                moved = helper.submit(words.descend, word_ids, dv, rate_now)
+                contexts.descend(context_ids, du, rate_now)
                 moved.result()
 
             # Training never needs the loss itself, so it is measured on a few blocks only.
@@ -194,14 +197,14 @@ class _Table:
         self.squares = np.full(len(value), FIRST_SQUARES, np.float32)  # each row's running sum
         self.places = np.zeros(len(value), np.intp)  # scratch: a row's place among those in use
 
-    def descend(self, ids: Array, gradients: Sequence[Array], rate: float) -> None:
-        """Take a step, given ids of any shape and their gradients (..., D) in consecutive parts."""
+    def descend(self, ids: Array, gradients: Array, rate: float) -> None:
+        """Take a step, given ids of any shape and a gradient (..., D) for each."""
         rows = np.flatnonzero(np.bincount(ids.ravel()) > 0)  # np.unique, without its sort
         self.places[rows] = np.arange(len(rows))
         places = self.places[ids.ravel()]
         # A sparse one-hot product adds up repeated ids several times faster than np.add.at.
         one_hot = sparse.csc_array((np.ones(ids.size, np.float32), places, np.arange(ids.size + 1)))
-        total = one_hot @ np.concatenate(gradients).reshape(ids.size, -1)  # (rows, D)
+        total = one_hot @ gradients.reshape(ids.size, -1)  # (rows, D)
         self.squares[rows] += np.vecdot(total, total) / total.shape[1]
         # A common word's total is huge. Dividing by its size is what makes large batches safe.
         total *= (np.float32(rate) / np.sqrt(self.squares[rows]))[:, None]
