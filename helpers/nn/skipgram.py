@@ -204,7 +204,7 @@ class _Table:
         places = self.places[ids.ravel()]
         # A sparse one-hot product adds up repeated ids several times faster than np.add.at.
         one_hot = sparse.csc_array((np.ones(ids.size, np.float32), places, np.arange(ids.size + 1)))
-        total = one_hot @ gradients.reshape(ids.size, -1)  # (rows, D)
+        total: Array = one_hot @ gradients.reshape(ids.size, -1)  # (rows, D)
         self.squares[rows] += np.vecdot(total, total) / total.shape[1]
         # A common word's total is huge. Dividing by its size is what makes large batches safe.
         total *= (np.float32(rate) / np.sqrt(self.squares[rows]))[:, None]
