@@ -13,7 +13,7 @@ SECTIONS = {
     "growth": growth.report,
     "peers": peers.report,
     "ports": ports.report,
-"fashion": convolutions.report,
+    "fashion": convolutions.report,
     "sums": attention.report,
     "treebank": language.report,
 }

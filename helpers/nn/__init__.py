@@ -22,6 +22,7 @@ from helpers.nn.losses import SoftmaxCrossEntropy, one_hot, softmax
 from helpers.nn.models import TwoLayerNet, he_normal, random_affine
 from helpers.nn.optimisers import SGD, Adam, Optimiser, clip_gradients, ramp
 from helpers.nn.recurrent import LSTM, RNN, RNNCell, random_lstm
+from helpers.nn.skipgram import SkipGram, keep_probabilities, pair_gradients, pair_loss, skipgram
 from helpers.nn.training import History, accuracy, batches, check_loss, fit, mean_loss, predict
 from helpers.nn.transformer import LayerNorm, Positions, Residual, Transformer
 from helpers.nn.translator import Translator
@@ -53,6 +54,7 @@ __all__ = [
     "SelfAttention",
     "Sequential",
     "Sigmoid",
+    "SkipGram",
     "SoftmaxCrossEntropy",
     "Tanh",
     "TiedSoftmaxLoss",
@@ -70,14 +72,18 @@ __all__ = [
     "fit",
     "fit_language_model",
     "he_normal",
+    "keep_probabilities",
     "mean_loss",
     "numerical_gradient",
     "one_hot",
+    "pair_gradients",
+    "pair_loss",
     "perplexity",
     "predict",
     "ramp",
     "random_affine",
     "random_lstm",
+    "skipgram",
     "softmax",
     "windows",
 ]
