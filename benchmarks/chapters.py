@@ -2,7 +2,6 @@
 
 import time
 from pathlib import Path
-from statistics import median
 
 import nbformat
 
@@ -10,7 +9,6 @@ from benchmarks.measure import header, row
 from tools.refresh import execute
 
 ROOT = Path(__file__).parent.parent
-RUNS = 3
 PROBE = f"import runpy; runpy.run_path({str(ROOT / 'benchmarks/measure.py')!r})['peak_megabytes']()"
 
 
@@ -23,8 +21,7 @@ def run(path: Path) -> tuple[float, float]:
 
 
 def report() -> None:
-    header("Chapter", "Seconds", "Range", "Peak MB")
+    header("Chapter", "Seconds", "Peak MB")
     for path in sorted(ROOT.glob("chapters/*.ipynb")):
-        seconds, megabytes = zip(*(run(path) for _ in range(RUNS)), strict=True)
-        spread = f"{min(seconds):.1f}–{max(seconds):.1f}"
-        row(f"`{path.stem}`", f"{median(seconds):.1f}", spread, f"{max(megabytes):.0f}")
+        seconds, megabytes = run(path)
+        row(f"`{path.stem}`", f"{seconds:.0f}", f"{megabytes:.0f}")

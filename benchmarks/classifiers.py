@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -73,6 +74,41 @@ class Task:
 
         return run
 
+    def jax(self) -> Run:
+        import jax
+
+        jax.config.update("jax_enable_x64", True)
+        (x, labels), size = (
+            map(jax.numpy.asarray, self.train),
+            self.batch_size or len(self.train[0]),
+        )
+        bend = jax.nn.relu if self.activation is nn.ReLU else jax.nn.sigmoid
+
+        def forward(p: Any, x: Any) -> Any:
+            return bend(x @ p[0] + p[1]) @ p[2] + p[3]
+
+        def loss(p: Any, rows: Any) -> Any:
+            return -jax.nn.log_softmax(forward(p, x[rows]))[np.arange(size), labels[rows]].mean()
+
+        def step(p: Any, rows: Any) -> tuple[Any, None]:
+            return jax.tree.map(lambda w, g: w - self.rate * g, p, jax.grad(loss)(p, rows)), None
+
+        def run() -> float:
+            jax.clear_caches()  # a reader who trains once waits for the compiler
+            rng = np.random.default_rng(0)
+            start = [p.value for p in nn.TwoLayerNet(x.shape[1], self.hidden, 3, rng).parameters()]
+            batches = np.array([rng.permutation(len(x)) for _ in range(self.epochs)]).reshape(
+                -1, size
+            )
+            trained = [np.asarray(w) for w in jax.lax.scan(step, start, batches)[0]]
+            return float(
+                np.mean(
+                    np.asarray(jax.jit(forward)(trained, self.test[0])).argmax(1) == self.test[1]
+                )
+            )
+
+        return run
+
 
 def races() -> Iterator[Race]:
     rng, iris = np.random.default_rng(0), datasets.iris()
@@ -86,5 +122,7 @@ def races() -> Iterator[Race]:
         "spiral of 9000, 100 units": Task(large[0], large[1], 100, nn.ReLU, 0.5, 30, 200),
     }.items():
         yield Race(
-            name, "accuracy", {"ours": task.ours, "sklearn": task.sklearn, "torch": task.torch}
+            name,
+            "accuracy",
+            {"ours": task.ours, "sklearn": task.sklearn, "torch": task.torch, "jax": task.jax},
         )

@@ -23,6 +23,8 @@ class Race:
     turns: int = 5
     repeats: int = 1  # for work too short to time alone
 
+    peer_threads: tuple[int | None, ...] = (1, None)  # None leaves it to the library
+
     def report(self) -> None:
         runs = {
             who: make() for who, make in self.entrants.items() if who == "ours" or find_spec(who)
@@ -31,7 +33,7 @@ class Race:
             row(self.name, "", f"not installed: {', '.join(list(self.entrants)[1:])}", "", "")
             return
         # Ours runs as a reader would get it. Each peer is credited with its better thread count.
-        lanes = [(who, n) for who in runs for n in ([None] if who == "ours" else [1, None])]
+        lanes = [(who, n) for who in runs for n in ([None] if who == "ours" else self.peer_threads)]
         seconds: dict[tuple[str, int | None], list[float]] = {lane: [] for lane in lanes}
         quality = {who: run() for who, run in runs.items()}  # also warms each up
         for _ in range(self.turns):

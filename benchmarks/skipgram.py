@@ -1,4 +1,4 @@
-"""Skip-gram on the glosses, beside gensim. Both get the same tokens and the same settings."""
+"""Skip-gram on the glosses, beside gensim. Both get the same tokens, window and noise."""
 
 import copy
 from collections.abc import Iterator
@@ -31,7 +31,7 @@ def wordsim(vocab: text.Vocabulary, vectors: Array) -> float:
     return float(spearmanr(cosines, [float(row[2]) for row in known]).statistic)
 
 
-def ours(entries: list[list[str]], vocab: text.Vocabulary) -> Run:
+def ours(entries: list[list[str]], vocab: text.Vocabulary, epochs: int) -> Run:
     ids = vocab.encode(token for entry in entries for token in entry)
     lengths = [len(entry) for entry in entries]
 
@@ -44,7 +44,7 @@ def ours(entries: list[list[str]], vocab: text.Vocabulary) -> Run:
             window=WINDOW,
             negatives=NEGATIVES,
             threshold=THRESHOLD,
-            epochs=EPOCHS,
+            epochs=epochs,
             lengths=lengths,
         )
         return wordsim(vocab, model.words) if find_spec("gensim") else float("nan")
@@ -84,9 +84,15 @@ def corpus() -> tuple[list[list[str]], text.Vocabulary]:
 
 def races() -> Iterator[Race]:
     entries, vocab = corpus()
-    yield Race(
-        f"skip-gram, {EPOCHS} epochs of the glosses",
-        "WordSim-353",
-        {"ours": partial(ours, entries, vocab), "gensim": partial(theirs, entries, vocab)},
-        turns=1,
-    )
+    # The same work, and then the same result: AdaGrad needs fewer epochs for gensim's score.
+    for epochs in [EPOCHS, 3]:
+        yield Race(
+            f"skip-gram, {epochs} epochs against {EPOCHS}",
+            "WordSim-353",
+            {
+                "ours": partial(ours, entries, vocab, epochs),
+                "gensim": partial(theirs, entries, vocab),
+            },
+            turns=2,
+            peer_threads=(None,),  # its two workers are its own threads
+        )

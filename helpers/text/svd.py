@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
+from threadpoolctl import threadpool_limits
 
 from helpers.arrays import Array, check_shape
 from helpers.notebook import progress
@@ -40,7 +41,8 @@ def truncated_svd(
     if max(A.shape) <= EXACT_UP_TO:
         U, S, Vt = np.linalg.svd(sparse.csr_array(A).toarray(), full_matrices=False)
     else:
-        U, S, Vt = _randomized_svd(A, min(k + extra, *A.shape), rounds, rng)
+        with threadpool_limits(1):  # between calls, BLAS's threads spin on the cores that ours need
+            U, S, Vt = _randomized_svd(A, min(k + extra, *A.shape), rounds, rng)
     signs = np.sign(U[np.abs(U[:, :k]).argmax(axis=0), np.arange(k)])
     return U[:, :k] * signs, S[:k], Vt[:k] * signs[:, None]
 
