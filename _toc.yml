@@ -26,6 +26,7 @@ parts:
       - file: chapters/14_porting
   - caption: Reference
     chapters:
+      - file: chapters/glossary
       - file: chapters/reference
       - file: chapters/files
       - file: chapters/benchmarks
