@@ -13,8 +13,8 @@ _PACKAGE = Path(__file__).parent
 DATA = (
     _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parent / "data"
 )  # or a clone
-PENGUINS = DATA / "penguins.csv"  #: A table with gaps and text columns, for `files.read_table`.
-NOVEL = DATA / "wagahai_wa_neko_de_aru.txt.gz"  #: A novel in Japanese, for `files.read_text`.
+PENGUINS = DATA / "penguins.csv"  # a table with gaps and text columns, for `files.read_table`.
+NOVEL = DATA / "wagahai_wa_neko_de_aru.txt.gz"  # a novel in Japanese, for `files.read_text`.
 #: The classes of `fashion_mnist`, in order of id.
 GARMENTS = (
     "T-shirt",

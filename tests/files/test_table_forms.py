@@ -85,7 +85,9 @@ def test_encoding(encoding, header, tmp_path):
 def test_gzip_and_workbook(tmp_path):
     (tmp_path / "t.csv.gz").write_bytes(gzip.compress(CLEAN.encode()))
     assert_is_iris(files.read_table(tmp_path / "t.csv.gz"))
-    sheet = pd.DataFrame([["Irises"], [], NAMES, *([*map(float, r[:4]), r[4]] for r in ROWS)])
+    sheet = pd.DataFrame(
+        [["Irises", *[None] * 4], [None] * 5, NAMES, *([*map(float, r[:4]), r[4]] for r in ROWS)]
+    )
     sheet.to_excel(tmp_path / "t.xlsx", header=False, index=False, startcol=1)
     table = files.read_table(tmp_path / "t.xlsx")
     assert_is_iris(table)

@@ -56,6 +56,11 @@ def test_a_planted_fault_is_seen(visit, html, fault):
     assert fault in faults(page)
 
 
+def test_no_page_holds_the_path_that_it_was_built_at(site):
+    pages = (CHAPTERS.parent / "_build/html").rglob("*.html")
+    assert [p.name for p in pages if str(CHAPTERS.parent) in p.read_text(encoding="utf-8")] == []
+
+
 def test_maths_is_typeset(visit):
     assert visit(IRIS).locator("mjx-container").count() > 50
 
