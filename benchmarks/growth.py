@@ -68,13 +68,15 @@ def report() -> None:
         TemporaryDirectory() as folder,
         ProcessPoolExecutor(1, get_context("forkserver"), max_tasks_per_child=1) as pool,
     ):
-        path = Path(folder) / "input.txt"
         for name, write, job, size, unit in JOBS:
-            times = []
-            for amount in [size, 10 * size]:
+            paths = {amount: Path(folder) / f"{amount}.txt" for amount in [size, 10 * size]}
+            for amount, path in paths.items():
                 pool.submit(write, path, amount).result()
-                runs = [pool.submit(measured, job, path).result() for _ in range(3)]
-                seconds, megabytes = sorted(runs)[1]
-                times.append(seconds)
-                growth = f"{seconds / times[0]:.1f}"
+            # By turns, so that a slow minute on the machine falls on both sizes.
+            turns = [
+                [pool.submit(measured, job, p).result() for p in paths.values()] for _ in range(3)
+            ]
+            medians = np.median(turns, axis=0)
+            for amount, (seconds, megabytes) in zip(paths, medians, strict=True):
+                growth = f"{seconds / medians[0, 0]:.1f}"
                 row(name, f"{amount:,} {unit}", f"{seconds:.2f}", f"{megabytes:.0f}", growth)

@@ -2,12 +2,14 @@
 
 import resource
 import sys
+from pathlib import Path
 
 
 def peak_megabytes() -> float:
     """Return the most memory that this process has held."""
-    unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
+    if sys.platform == "linux":  # where getrusage would report the parent's peak, if that is higher
+        return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 
 def row(*cells: object) -> None:

@@ -32,14 +32,14 @@ class Column:
 
     def is_continuous(self) -> bool:
         found = self.distinct()
-        most = 5 if np.any(found % 1) else max(FEW, np.sqrt(len(self.values)))
+        most = 5 if np.any(found != found.round()) else max(FEW, np.sqrt(len(self.values)))
         return not self.categories and (len(found) > most or len(found) == len(self.values))
 
     def is_id(self) -> bool:
         if re.search(r"(?i:(^|[\W_])id|[ _](no|nr))\.?$|^No\.?$|#$|[a-z]I[dD]$", self.name):
             return True
         found = self.values[~np.isnan(self.values)]
-        if self.categories or len(found) < 6 or np.any(found % 1):
+        if self.categories or len(found) < 6 or np.any(found != found.round()):
             return False
         counts_up = np.ptp(found) < 1.2 * len(found) and len(np.unique(found)) == len(found)
         return bool(counts_up or (len(found) > FEW and np.all(np.diff(found) > 0)))

@@ -34,9 +34,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
 def decode(path: Path, data: bytes, encoding: str | None) -> tuple[str, str]:
     """Return the text, with plain line ends, and the name of its encoding."""
     # Only lines that are not plain ASCII hold any clue, and rows of numbers would drown it.
-    clues = (
-        b"".join(islice((line for line in io.BytesIO(data) if not line.isascii()), 2000)) or data
-    )
+    lines = io.BytesIO(b"" if data.isascii() else data)
+    clues = b"".join(islice((line for line in lines if not line.isascii()), 2000)) or data[:10_000]
     encoding = (
         encoding
         or chardet.detect(clues, max_bytes=len(clues) + 1, include_encodings=ENCODINGS)["encoding"]
@@ -53,4 +52,6 @@ def decode(path: Path, data: bytes, encoding: str | None) -> tuple[str, str]:
         ) from error
     if encoding is None or "\0" in text:
         raise ValueError(f"{path.name} is a binary file. If it is text, set encoding=")
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), encoding.lower()
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.removeprefix("\ufeff"), encoding.lower()

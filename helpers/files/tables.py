@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -59,7 +59,7 @@ def read_table(
         )
         if target.name in wanted:
             raise ValueError(f"{target.name!r} is the label, so it cannot be a feature too")
-    columns = [parse(frame[name][labelled], grid.decimal) for name in wanted]
+    columns = [parse(series, grid.decimal) for _, series in frame.loc[labelled, wanted].items()]
     _check_label(target, columns, named=label is not None)
 
     if features is None:
@@ -93,7 +93,7 @@ def read_table(
         )
     layout = {column.name: column.categories for column in columns}
     feature_names = [f"{name}={c}" if c else name for name in layout for c in layout[name] or [""]]
-    x = _stack(columns)[complete]
+    x = _stack([replace(column, values=column.values[complete]) for column in columns])
     return FileTable(x, y, feature_names, classes, target.name, layout, grid.encoding, left_out)
 
 
